@@ -1,0 +1,1 @@
+"""The Django application: what is stored, the nightly work, and the site."""

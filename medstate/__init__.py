@@ -1,0 +1,1 @@
+"""Rooms in, findings out."""
