@@ -1,0 +1,80 @@
+"""Who is simulated, for how long, and with what equipment."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Literal, get_args
+
+from medstate.simulation.floor_plan import FloorPlan
+
+Wrist = Literal["left", "right"]
+FileFormat = Literal["parquet", "csv", "csv.gz"]
+
+MIN_HOURS = 0.5  # room for the calibration walk
+
+
+@dataclass(frozen=True)
+class Person:
+    code: str
+    plan: FloorPlan
+    group: Literal["PD", "HC"] = "PD"
+    speed_m_s: float = 0.8  # when ON
+    off_slowdown: float = 0.3  # the share by which a walk takes longer when OFF
+    keeps_diary: bool = True  # whether the study has this person's ON and OFF periods
+    tremor_g: float = 0.0  # amplitude at rest, on the first wrist
+
+    def __post_init__(self) -> None:
+        if self.speed_m_s <= 0 or self.off_slowdown < 0:
+            raise ValueError(f"{self.code}: speed_m_s must be above 0, and off_slowdown not below")
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """A study to simulate. The first person listed in each home does its calibration walk."""
+
+    name: str
+    people: tuple[Person, ...]
+    days: int = 4
+    first_date: date = date(2025, 6, 2)
+    hours: tuple[float, float] = (6, 22)  # recorded each day, in local time
+    wrists: tuple[Wrist, ...] = ("left",)
+    acceleration_rate_hz: float = 10
+    file_format: FileFormat = "parquet"
+    withheld_share: float = 0.25  # of the recorded doses; each makes an OFF window
+    late_share: float = 0.06  # each makes a mixed window
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        first_hour, last_hour = self.hours
+        codes = {person.code for person in self.people}
+        shares = (self.withheld_share, self.late_share)
+        rules = {
+            "people, each with a code of their own": 0 < len(codes) == len(self.people),
+            "a different name for each plan": len({p.name for p in self.plans}) == len(self.plans),
+            "at least one day": self.days >= 1,
+            f"hours from 0 to 24, at least {MIN_HOURS} apart": (
+                0 <= first_hour <= last_hour - MIN_HOURS and last_hour <= 24
+            ),
+            "a left wrist, a right wrist or both": (
+                sorted(self.wrists) in (["left"], ["right"], ["left", "right"])
+            ),
+            "an acceleration rate from 1 to 1000 Hz": 1 <= self.acceleration_rate_hz <= 1000,
+            f"a file format among {get_args(FileFormat)}": self.file_format in get_args(FileFormat),
+            "shares of doses from 0 to 1 in all": min(shares) >= 0 and sum(shares) <= 1,
+        }
+        if broken := [rule for rule, holds in rules.items() if not holds]:
+            raise ValueError(f"a cohort needs {'; '.join(broken)}")
+
+    @property
+    def plans(self) -> list[FloorPlan]:
+        return list(dict.fromkeys(person.plan for person in self.people))
+
+    @property
+    def dates(self) -> list[date]:
+        return [self.first_date + timedelta(days=day) for day in range(self.days)]
+
+    def calibrates(self, person: Person) -> bool:
+        return person == next(one for one in self.people if one.plan == person.plan)
+
+    def recorded_s(self, person: Person, day: date) -> tuple[float, float]:
+        """Return the Unix times between which `person` is recorded on `day`."""
+        return person.plan.clock_s(day, self.hours[0]), person.plan.clock_s(day, self.hours[1])

@@ -1,0 +1,74 @@
+"""Doses of levodopa, and the OFF periods that follow when one is late or withheld."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from medstate.simulation.cohort import Cohort, Person
+
+Period = tuple[float, float]  # start and end, in Unix seconds
+
+DOSE_HOURS = (6, 10, 14, 18, 22)  # all but the last open a 4-hour window
+DOSE_INTERVAL_H = 4
+JITTER_MIN = 8
+LATE_MIN = (60, 120)
+EAGER_MIN = 20  # someone who is OFF takes the next dose this much early
+ONSET_MIN = 25  # from taking a dose to being ON again
+
+
+@dataclass(frozen=True)
+class Medication:
+    doses_s: tuple[float, ...] = ()
+    off_periods_s: tuple[Period, ...] = ()
+
+    def states(self, start_s: float, end_s: float) -> list[tuple[float, float, str]]:
+        """Return the ON and OFF periods that fill the time from `start_s` to `end_s`."""
+        edges_s = np.clip([start_s, *np.ravel(self.off_periods_s), end_s], start_s, end_s).tolist()
+        return [
+            (from_s, to_s, "OFF" if index % 2 else "ON")
+            for index, (from_s, to_s) in enumerate(pairwise(edges_s))
+            if from_s < to_s
+        ]
+
+
+def simulate_medication(person: Person, cohort: Cohort, rng: np.random.Generator) -> Medication:
+    """Return a person's doses, and each time from a missed dose until the next one works."""
+    if person.group != "PD":
+        return Medication()
+    schedule = [(day, hour) for day in cohort.dates for hour in DOSE_HOURS]
+    withheld, late = _choose_missed([hour for _, hour in schedule], cohort, rng)
+    doses_s: list[float] = []
+    off_periods_s: list[Period] = []
+    off_since_s: float | None = None
+    for index, (day, hour) in enumerate(schedule):
+        due_s = person.plan.clock_s(day, hour) + 60 * int(rng.integers(-JITTER_MIN, JITTER_MIN))
+        if off_since_s is None and index in withheld | late:
+            off_since_s = due_s
+        if index in withheld:
+            continue
+        if off_since_s is None:
+            doses_s.append(due_s)
+        else:
+            delay_min = int(rng.integers(*LATE_MIN)) if index in late else -EAGER_MIN
+            doses_s.append(due_s + 60 * delay_min)
+            off_periods_s.append((off_since_s, doses_s[-1] + 60 * ONSET_MIN))
+            off_since_s = None
+    return Medication(tuple(doses_s), tuple(off_periods_s))
+
+
+def _choose_missed(
+    hours: list[int], cohort: Cohort, rng: np.random.Generator
+) -> tuple[set[int], set[int]]:
+    """Return the indices of the withheld doses and of the late ones."""
+    first_hour, last_hour = cohort.hours
+    recorded = [
+        index
+        for index, hour in enumerate(hours)
+        if first_hour - DOSE_INTERVAL_H < hour < min(last_hour, DOSE_HOURS[-1])
+    ]
+    withheld = round(cohort.withheld_share * len(recorded))
+    late = round(cohort.late_share * len(recorded))
+    # The first is never missed, so that the calibration walk is at the person's usual pace.
+    shuffled = rng.permutation(recorded[1:]).tolist()
+    return set(shuffled[:withheld]), set(shuffled[withheld : withheld + late])
