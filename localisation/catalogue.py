@@ -1,0 +1,47 @@
+"""The localisers by name. Each is imported only when asked for, so torch loads only if needed."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from localisation import bundle
+from localisation.home import Home
+from localisation.localiser import Lesson, Localiser, Method
+
+
+def _default() -> Method:
+    from localisation.networks.method import COMPACT, MdcsaMethod
+
+    return MdcsaMethod(COMPACT)
+
+
+def _mdcsa() -> Method:
+    from localisation.networks.method import PUBLISHED, MdcsaMethod
+
+    return MdcsaMethod(PUBLISHED)
+
+
+def _rf() -> Method:
+    from localisation.forest import ForestMethod
+
+    return ForestMethod()
+
+
+METHODS: dict[str, Callable[[], Method]] = {"default": _default, "mdcsa": _mdcsa, "rf": _rf}
+
+
+def train(home: Home, lessons: Sequence[Lesson], name: str = "default", seed: int = 0) -> Localiser:
+    """Learn a home with the named method, or raise CannotLearn with the reason."""
+    return Localiser.train(name, METHODS[name](), home, lessons, seed)
+
+
+def load(data: bytes) -> Localiser:
+    """Rebuild a localiser from its `to_bytes`."""
+    description, arrays = bundle.unpack(data)
+    return Localiser(
+        description["name"],
+        Home.describe(**description["home"]),
+        METHODS[description["name"]]().restore(description["settings"], arrays),
+        np.array(description["hearing"]),
+        description["labelled_s"],
+    )

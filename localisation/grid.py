@@ -1,0 +1,115 @@
+"""A person's signals on the 5 Hz grid: what every localiser takes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from localisation.home import find_name
+from localisation.recording import Recording, Samples
+from localisation.steps import STEP_MS, bridge, runs, steps_in
+
+MAX_GAP_S = 5.0  # packets lost for this long do not end a visit
+
+MEAN, DEVIATION, MINIMUM, MAXIMUM = range(4)
+
+
+@dataclass(frozen=True)
+class SignalGrid:
+    """Consecutive steps of one person's wearables. What was not heard or measured is NaN."""
+
+    start: int  # the first step, counted from the epoch
+    wearables: tuple[str, ...]
+    gateways: tuple[str, ...]
+    rssi_dbm: np.ndarray  # step, wearable, gateway
+    acceleration_g: np.ndarray  # step, wearable, (MEAN, DEVIATION, MINIMUM, MAXIMUM), axis
+    has_row: np.ndarray  # step, wearable: some file says something of it, if only "not heard"
+
+    def __len__(self) -> int:
+        return len(self.rssi_dbm)
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self)
+
+    @cached_property
+    def heard(self) -> np.ndarray:
+        """The steps in which some gateway hears some wearable, lost packets aside."""
+        return bridge(~np.all(np.isnan(self.rssi_dbm), axis=(1, 2)), steps_in(MAX_GAP_S))
+
+    @property
+    def recorded(self) -> np.ndarray:
+        """The steps that some file covers, lost packets aside."""
+        return bridge(np.any(self.has_row, axis=1), steps_in(MAX_GAP_S))
+
+    def between(self, start: int, stop: int) -> Self:
+        """Return the part that lies between two steps."""
+        first = min(max(start, self.start), self.stop)
+        part = slice(first - self.start, max(stop, first) - self.start)
+        return replace(
+            self,
+            start=first,
+            rssi_dbm=self.rssi_dbm[part],
+            acceleration_g=self.acceleration_g[part],
+            has_row=self.has_row[part],
+        )
+
+    def without(self, hidden: np.ndarray) -> Self:
+        """Return the grid with no signals where `hidden` (step, wearable) is true."""
+        if not hidden.any():
+            return self
+        rssi_dbm, acceleration_g = self.rssi_dbm.copy(), self.acceleration_g.copy()
+        rssi_dbm[hidden] = acceleration_g[hidden] = np.nan
+        return replace(self, rssi_dbm=rssi_dbm, acceleration_g=acceleration_g)
+
+
+def build_grid(
+    recordings: Iterable[Recording], gateways: Sequence[str], start: int, stop: int
+) -> SignalGrid:
+    """Put one person's recordings on the steps from `start` to `stop`.
+
+    The grid is the same however the recordings are cut, ordered or repeated. Gateways that are
+    not asked for are left out.
+    """
+    by_wearable = defaultdict(list)
+    for recording in recordings:
+        by_wearable[recording.wearable].append(recording)
+    wearables = tuple(sorted(by_wearable))
+    shape = (stop - start, len(wearables))
+    rssi_dbm = np.full((*shape, len(gateways)), np.nan, np.float32)
+    acceleration_g = np.full((*shape, 4, 3), np.nan, np.float32)
+    has_row = np.zeros(shape, bool)
+
+    for wrist, wearable in enumerate(wearables):
+        whole = Recording.join(by_wearable[wearable])
+        inside = slice(*np.searchsorted(whole.strengths.steps, [start, stop]))
+        rows = whole.strengths.steps[inside] - start
+        has_row[rows, wrist] = True
+        for column, name in enumerate(whole.strengths.gateways):
+            if gateway := find_name(name, gateways):
+                rssi_dbm[rows, wrist, gateways.index(gateway)] = whole.strengths.dbm[inside, column]
+
+        inside = slice(*np.searchsorted(whole.samples.time_ms, [start * STEP_MS, stop * STEP_MS]))
+        steps, summary = _summarise(whole.samples.take(inside))
+        has_row[steps - start, wrist] = True
+        acceleration_g[steps - start, wrist] = summary
+    return SignalGrid(start, wearables, tuple(gateways), rssi_dbm, acceleration_g, has_row)
+
+
+def _summarise(samples: Samples) -> tuple[np.ndarray, np.ndarray]:
+    """Return the steps that have samples, and the mean, deviation and extremes of each."""
+    steps = samples.time_ms // STEP_MS
+    starts, stops = runs(steps)
+    counts = stops - starts
+    summary = np.empty((len(starts), 4, 3), np.float32)
+    for axis, values in enumerate(np.ascontiguousarray(samples.g.T)):
+        mean = np.add.reduceat(values, starts) / counts
+        squares = np.add.reduceat((values - np.repeat(mean, counts)) ** 2, starts)
+        summary[:, MEAN, axis] = mean
+        summary[:, DEVIATION, axis] = np.sqrt(squares / counts)
+        summary[:, MINIMUM, axis] = np.minimum.reduceat(values, starts)
+        summary[:, MAXIMUM, axis] = np.maximum.reduceat(values, starts)
+    return steps[starts], summary

@@ -1,0 +1,125 @@
+"""Multihead Dual Convolutional Self-Attention (Jovan et al. 2023, section 4).
+
+Where the paper is silent: each attention has one head and no mask; convolutions are padded on
+the left; and the attention of equation 5, which has no skip connection, starts near the
+identity, because it trains badly from a random start.
+"""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+KERNELS = (1, 4, 7)
+
+
+class ModalityEmbedding(nn.Module):
+    """Equation 1: a trained projection, plus the standard sinusoids."""
+
+    sinusoids: Tensor
+
+    def __init__(self, inputs: int, width: int, steps: int) -> None:
+        super().__init__()
+        self.project = nn.Linear(inputs, width)
+        angles = torch.arange(steps)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)
+        sinusoids = torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
+        self.register_buffer("sinusoids", sinusoids, persistent=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.project(x) + self.sinusoids
+
+
+class SelfAttention(nn.Module):
+    """Scaled dot-product attention whose queries and keys may come from another view."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.query, self.key, self.value = (nn.Linear(width, width, bias=False) for _ in range(3))
+
+    def forward(self, view: Tensor, x: Tensor) -> Tensor:
+        scores = self.query(view) @ self.key(view).mT / math.sqrt(x.shape[-1])
+        return scores.softmax(dim=-1) @ self.value(x)
+
+
+class ConvolutionalAttention(nn.Module):
+    """Equation 3, with the skip connection and normalisation that equation 2 puts around it."""
+
+    def __init__(self, width: int, kernel: int) -> None:
+        super().__init__()
+        self.convolve = nn.Conv1d(width, width, kernel)
+        self.attend = SelfAttention(width)
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        local = self.convolve(F.pad(x.mT, (self.convolve.kernel_size[0] - 1, 0))).mT
+        return self.norm(self.attend(local, x) + x)
+
+
+class GatedResidualNetwork(nn.Module):
+    """Lim et al. 2021: the gate decides how much the context may change the primary input."""
+
+    def __init__(self, width: int, dropout: float) -> None:
+        super().__init__()
+        self.primary = nn.Linear(width, width)
+        self.context = nn.Linear(width, width, bias=False)
+        self.gate = nn.Sequential(
+            nn.ELU(),
+            nn.Linear(width, width),
+            nn.Dropout(dropout),
+            nn.Linear(width, 2 * width),
+            nn.GLU(),
+        )
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, primary: Tensor, context: Tensor) -> Tensor:
+        return self.norm(primary + self.gate(self.primary(primary) + self.context(context)))
+
+
+class Branch(nn.Module):
+    """Equation 2. Acceleration is only the context, so that the gate can shut out tremor."""
+
+    def __init__(self, width: int, kernel: int, dropout: float) -> None:
+        super().__init__()
+        self.rssi = ConvolutionalAttention(width, kernel)
+        self.acceleration = ConvolutionalAttention(width, kernel)
+        self.fuse = GatedResidualNetwork(width, dropout)
+
+    def forward(self, rssi: Tensor, acceleration: Tensor) -> Tensor:
+        return self.fuse(self.rssi(rssi), self.acceleration(acceleration))
+
+
+class Mdcsa(nn.Module):
+    """Equations 1 to 10: frames of both modalities in, room scores and a hub logit out."""
+
+    def __init__(
+        self,
+        rssi_inputs: int,
+        acceleration_inputs: int,
+        rooms: int,
+        *,
+        steps: int,
+        width: int,
+        dropout: float,
+        kernels: Sequence[int] = KERNELS,
+    ) -> None:
+        super().__init__()
+        self.embed_rssi = ModalityEmbedding(rssi_inputs, width, steps)
+        self.embed_acceleration = ModalityEmbedding(acceleration_inputs, width, steps)
+        self.branches = nn.ModuleList(Branch(width, kernel, dropout) for kernel in kernels)
+        self.attend = SelfAttention(width)
+        for projection in (self.attend.query, self.attend.key, self.attend.value):
+            nn.init.eye_(projection.weight)
+        self.merge = nn.Conv1d(width, width, len(kernels), stride=len(kernels))
+        self.regularise = nn.Sequential(nn.LayerNorm(width), nn.Dropout(dropout))
+        self.room = nn.Linear(width, rooms)
+        self.hub = nn.Linear(width, 1)
+
+    def forward(self, rssi: Tensor, acceleration: Tensor) -> tuple[Tensor, Tensor]:
+        rssi, acceleration = self.embed_rssi(rssi), self.embed_acceleration(acceleration)
+        # Interleaved, so that the strided convolution merges the views of one step.
+        views = torch.stack([branch(rssi, acceleration) for branch in self.branches], dim=2)
+        views = views.flatten(1, 2)
+        hidden = self.regularise(self.merge(self.attend(views, views).mT).mT)
+        return self.room(hidden), self.hub(hidden).squeeze(-1)

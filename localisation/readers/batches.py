@@ -1,0 +1,125 @@
+"""A large table, whether CSV, gzipped CSV or Parquet, a batch of rows at a time."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+
+from localisation.errors import InputError
+from localisation.home import fold
+from localisation.readers.text import HeaderCheck, checked_columns, encoding_of, find_header
+
+MAX_BYTES = 100 * 2**30  # a month of two wrists and ten gateways is about 20 GiB of CSV
+MAX_GZIP_RATIO = 200  # recordings shrink about tenfold
+BLOCK_BYTES = 16 * 2**20
+_HEAD_BYTES = 2**16
+_PARQUET_ROWS = 2**19
+_NOT_ASCII = bytes(range(128, 256))
+
+
+class CsvFile:
+    def __init__(self, path: Path, check: HeaderCheck, *, zipped: bool) -> None:
+        self.path, self.zipped = path, zipped
+        self.broken_rows = 0
+        with self._open() as file:
+            head = file.read(_HEAD_BYTES)
+        head = head.rstrip(_NOT_ASCII)  # it may end in half a character
+        self.encoding = encoding_of(head)
+        self.header = find_header(head.decode(self.encoding), check)
+        self.columns = self.header.columns
+
+    def batches(self, wanted: Collection[str], names: Collection[str]) -> Iterator[pa.Table]:
+        """Yield the `wanted` columns. `names` stay text; the others take the type that fits."""
+        self.broken_rows = 0
+        for block in self._blocks():
+            yield pa.csv.read_csv(
+                pa.BufferReader(block),
+                pa.csv.ReadOptions(column_names=self.columns, block_size=2 * 2**20),
+                pa.csv.ParseOptions(
+                    delimiter=self.header.delimiter, invalid_row_handler=self._skip
+                ),
+                pa.csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string())),
+                    include_columns=list(wanted),
+                ),
+            )
+
+    def _skip(self, row: "pa.csv.InvalidRow") -> str:
+        if row.text.strip(f" \t\x1a{self.header.delimiter}"):
+            self.broken_rows += 1
+        return "skip"
+
+    def _blocks(self) -> Iterator[bytes]:
+        """Yield whole lines below the header, as UTF-8."""
+        limit = min(MAX_BYTES, max(self.path.stat().st_size * MAX_GZIP_RATIO, 4 * BLOCK_BYTES))
+        with self._open() as file:
+            source = file if self.encoding == "utf_8" else self._as_utf8(file)
+            skip, total, rest = self.header.lines, 0, b""
+            while block := source.read(BLOCK_BYTES):
+                total += len(block)
+                if total > limit:
+                    raise InputError(f"unpacks to more than {limit // 2**20} MiB, past the limit")
+                if skip:
+                    titles = block[:_HEAD_BYTES].splitlines(keepends=True)[:skip]
+                    block, skip = block[sum(map(len, titles)) :], 0
+                end = (block.rfind(b"\n") + 1) or (block.rfind(b"\r") + 1)
+                if end:
+                    yield b"".join([rest, memoryview(block)[:end]])
+                    rest = b""
+                rest += block[end:]
+                if len(rest) > _HEAD_BYTES:
+                    raise InputError(f"has a line of more than {_HEAD_BYTES} bytes")
+            if rest:
+                yield rest + b"\n"
+
+    def _as_utf8(self, file: io.BufferedIOBase) -> pa.NativeFile:
+        return pa.transcoding_input_stream(pa.PythonFile(file, "r"), self.encoding, "utf_8")
+
+    @contextmanager
+    def _open(self) -> Iterator[io.BufferedIOBase]:
+        with gzip.open(self.path) if self.zipped else self.path.open("rb") as file:
+            yield file
+
+
+class ParquetFile:
+    broken_rows = 0
+
+    def __init__(self, path: Path, check: HeaderCheck) -> None:
+        self.path = path
+        self.spellings = pa.parquet.read_schema(path).names
+        self.columns = checked_columns(tuple(fold(name) for name in self.spellings))
+        if lacks := check(self.columns):
+            raise InputError(f"{lacks}; its columns are {', '.join(self.columns)!r}")
+
+    def batches(self, wanted: Collection[str], names: Collection[str]) -> Iterator[pa.Table]:
+        spelling = dict(zip(self.columns, self.spellings, strict=True))
+        as_dictionary = [spelling[name] for name in names]
+        with pa.parquet.ParquetFile(self.path, read_dictionary=as_dictionary) as file:
+            for batch in file.iter_batches(_PARQUET_ROWS, columns=[spelling[c] for c in wanted]):
+                yield pa.table(batch).rename_columns([fold(c) for c in batch.column_names])
+
+
+def open_table(path: Path, check: HeaderCheck) -> CsvFile | ParquetFile:
+    """Open a table by what it holds, whatever it is called."""
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"is larger than the limit of {MAX_BYTES // 2**30} GiB")
+    with path.open("rb") as file:
+        magic = file.read(4)
+    if magic == b"PAR1":
+        return ParquetFile(path, check)
+    return CsvFile(path, check, zipped=magic.startswith(b"\x1f\x8b"))
+
+
+@contextmanager
+def damage_reported() -> Iterator[None]:
+    """Turn what the libraries raise for a damaged file into an InputError."""
+    try:
+        yield
+    except (pa.ArrowException, EOFError, gzip.BadGzipFile, zlib.error, UnicodeError) as error:
+        raise InputError(f"is damaged or cut short ({error})") from error

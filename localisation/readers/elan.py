@@ -1,0 +1,82 @@
+"""One tier of an ELAN file, or of its tab-separated export, in seconds from the video's start."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+import pympi
+
+from localisation.errors import InputError
+from localisation.home import find_name
+from localisation.readers.tables import MAX_BYTES, Table
+from localisation.readers.text import shorten
+
+_TIME_COLUMNS = ("begin time", "end time", "duration")
+_LONGEST_S = 1e7
+
+
+def read_eaf(path: Path, tier: str) -> pd.DataFrame:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"is larger than the limit of {MAX_BYTES // 2**20} MiB")
+    try:
+        eaf = pympi.Elan.Eaf(str(path), suppress_version_warning=True)
+        tier = _choose(
+            tier, [name for name, (own, linked, *_) in eaf.tiers.items() if own or linked]
+        )
+        rows = [annotation[:3] for annotation in eaf.get_annotation_data_for_tier(tier)]
+        # ELAN's zero lies this far into the video, and pympi does not allow for it.
+        origin_ms = (
+            int(eaf.media_descriptors[0].get("TIME_ORIGIN", 0)) if eaf.media_descriptors else 0
+        )
+    except InputError:
+        raise
+    except Exception as error:  # pympi raises plain Exception
+        raise InputError(f"is not an ELAN file that can be read ({error})") from error
+    labels = pd.DataFrame(rows, columns=["start", "end", "room"])
+    if labels.isna().any(axis=None) or labels.duplicated(["start", "end"]).any():
+        raise InputError(f"tier {tier!r} has annotations with no times of their own; align them")
+    return labels.assign(
+        start=(labels.start + origin_ms) / 1000,
+        end=(labels.end + origin_ms) / 1000,
+        room=labels.room.str.strip(),
+    )
+
+
+def is_export(columns: Sequence[str]) -> bool:
+    return all(any(c.startswith(name) for c in columns) for name in _TIME_COLUMNS[:2])
+
+
+def read_export(table: Table, tier: str) -> pd.DataFrame:
+    """Read an export that has a column for each tier."""
+    tiers = [c for c in table.rows if c and not c.startswith(_TIME_COLUMNS) and table.text(c).any()]
+    return pd.DataFrame(
+        {
+            "start": _seconds(table, "begin time"),
+            "end": _seconds(table, "end time"),
+            "room": table.name(_choose(tier, tiers)),
+        }
+    )
+
+
+def _seconds(table: Table, end: str) -> pd.Series:
+    for unit, size_s in (("msec", 0.001), ("ss.msec", 1)):
+        if (column := f"{end} - {unit}") in table.rows:
+            table.text(column, required=True)
+            return table.number(column, 0, _LONGEST_S / size_s) * size_s
+    column = f"{end} - hh:mm:ss.ms"
+    if column not in table.rows:
+        raise InputError(f"has no {end} in msec, ss.msec or hh:mm:ss.ms")
+    seconds = pd.to_timedelta(table.text(column), errors="coerce").dt.total_seconds()
+    table.refuse(seconds.isna(), column, "is not a time")
+    return seconds
+
+
+def _choose(tier: str, tiers: Sequence[str]) -> str:
+    listed = shorten(", ".join(tiers))
+    if not tiers:
+        raise InputError("has no annotations")
+    if not tier and len(tiers) > 1:
+        raise InputError(f"has several tiers, {listed}; name the one that holds the rooms")
+    if chosen := find_name(tier or tiers[0], tiers):
+        return chosen
+    raise InputError(f"has no annotations in a tier {tier!r}, only in {listed}")

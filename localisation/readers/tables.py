@@ -1,0 +1,128 @@
+"""Small tables that people type: read whole, and refused with the line of the first fault."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Self
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from localisation.errors import InputError
+from localisation.home import find_name
+from localisation.readers import cells
+from localisation.readers.text import HeaderCheck, encoding_of, find_header, rows_of, shorten
+from localisation.readers.times import NO_TIME, Clock
+
+MAX_BYTES = 50 * 2**20
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"is larger than the limit of {MAX_BYTES // 2**20} MiB")
+    data = path.read_bytes()
+    return data.decode(encoding_of(data)).removeprefix("\ufeff")
+
+
+def needs(*required: str) -> HeaderCheck:
+    """Return the check for a header with these columns. "a|b" is satisfied by either."""
+
+    def check(columns: Sequence[str]) -> str | None:
+        missing = [name for name in required if not set(name.split("|")) & set(columns)]
+        return f"has no column {', '.join(missing).replace('|', ' or ')}" if missing else None
+
+    return check
+
+
+@dataclass(frozen=True)
+class Table:
+    """Trimmed text under folded column names, indexed by line number."""
+
+    rows: pd.DataFrame
+
+    @classmethod
+    def read(cls, path: Path, check: HeaderCheck) -> Self:
+        text = read_text(path)
+        header = find_header(text, check)
+        width, reader, rows = len(header.columns), rows_of(text, header.delimiter), {}
+        try:
+            for row in reader:
+                row = [cell.strip() for cell in row]
+                if any(row[width:]) and reader.line_num > header.lines:
+                    raise InputError(f"line {reader.line_num}: has more cells than the header")
+                if any(row) and reader.line_num > header.lines:
+                    rows[reader.line_num] = (row + [""] * width)[:width]
+        except csv.Error as error:
+            raise InputError(f"line {reader.line_num}: {error}") from error
+        return cls(pd.DataFrame(rows.values(), list(rows), list(header.columns), dtype=str))
+
+    def text(self, column: str, *, required: bool = False) -> pd.Series:
+        """Return a column, or empty cells if the table lacks it."""
+        values = self.rows.get(column, pd.Series("", self.rows.index, dtype=str))
+        if required and (values == "").any():
+            raise InputError(f"line {(values == '').idxmax()}: {column} is empty")
+        return values
+
+    def name(self, column: str, limit: int = 100, *, required: bool = False) -> pd.Series:
+        values = self.text(column, required=required)
+        unfit = (values.str.len() > limit) | ~values.map(str.isprintable).astype(bool)
+        self.refuse(unfit, column, f"must be at most {limit} printable characters")
+        return values
+
+    def choice(self, column: str, options: Sequence[str], *, required: bool = True) -> pd.Series:
+        """Return a column spelled as `options` spell it."""
+        values = self.text(column, required=required)
+        spelling = {value: find_name(value, options) or "" for value in values.unique()}
+        known = values.map(spelling).astype(str)
+        listed = shorten(", ".join(options))
+        self.refuse((known == "") & (values != ""), column, f"is not one of {listed}")
+        return known
+
+    def number(self, column: str, low: float, high: float) -> pd.Series:
+        values = pd.Series(cells.numbers(pa.array(self.text(column))), self.rows.index)
+        wrong = values.notna() & ~values.between(low, high)
+        self.refuse(wrong, column, f"is not a number from {low:g} to {high:g}")
+        return values
+
+    def times(
+        self,
+        column: str,
+        zones: ZoneInfo | pd.Series,
+        start: datetime | None = None,
+        *,
+        required: bool = True,
+    ) -> pd.Series:
+        """Return a column in UTC. `zones`, one or one for each row, reads times with no offset."""
+        text = self.text(column, required=required)
+        zones = pd.Series(zones, text.index, dtype=object)
+        ms, repeated = np.full(len(text), NO_TIME), np.zeros(len(text), bool)
+        for zone in zones.unique():
+            here = (zones == zone).to_numpy()
+            times = Clock(zone, start, self._all_cells).read(pa.array(text[here]))
+            ms[here], repeated[here] = times.ms, times.repeat_ms > 0
+        self.refuse(
+            (text != "") & (ms == NO_TIME),
+            column,
+            "is not a date and time, such as 2026-03-04 10:00, that the home's clocks showed",
+        )
+        self.refuse(repeated, column, "came twice, as the clocks went back; add its UTC offset")
+        return pd.Series(ms.view("M8[ms]"), text.index).dt.tz_localize("UTC")
+
+    def periods(self, zones: ZoneInfo | pd.Series, start: datetime | None = None) -> pd.DataFrame:
+        """Return the columns start and end."""
+        periods = pd.DataFrame({end: self.times(end, zones, start) for end in ("start", "end")})
+        self.refuse(periods.end < periods.start, "end", "is before its start")
+        return periods
+
+    def refuse(self, wrong: pd.Series | np.ndarray, column: str, reason: str) -> None:
+        """Raise for the first row that is wrong, if there is one."""
+        if wrong.any():
+            line = self.rows.index[np.argmax(wrong)]
+            raise InputError(f"line {line}: {column} {shorten(self.text(column)[line])} {reason}")
+
+    def _all_cells(self) -> list[pa.Array]:
+        return [pa.array(self.rows.to_numpy().ravel(), pa.string())]

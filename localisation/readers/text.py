@@ -1,0 +1,74 @@
+"""Delimited text: its encoding, its delimiter, and where its header is."""
+
+import _csv
+import csv
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from charset_normalizer import from_bytes
+
+from localisation.errors import InputError
+from localisation.home import fold
+
+MAX_COLUMNS = 500
+_MAX_TITLE_ROWS = 50
+_DELIMITERS = ",;\t|"
+_OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip archive or a workbook"}
+
+HeaderCheck = Callable[[Sequence[str]], str | None]
+"""Given a row's folded cells, says what they lack to be the header, or None if they are it."""
+
+
+@dataclass(frozen=True)
+class Header:
+    columns: tuple[str, ...]  # folded
+    delimiter: str
+    lines: int  # how many lines it and the title rows above it take
+
+
+def encoding_of(data: bytes) -> str:
+    for magic, name in _OTHER_FORMATS.items():
+        if data.startswith(magic):
+            raise InputError(f"is {name}; save it as CSV")
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise InputError("is not text in UTF-8, UTF-16 or Windows-1252")
+    return match.encoding
+
+
+def rows_of(text: str, delimiter: str) -> "_csv.Reader":
+    lines = io.StringIO(text.removeprefix("\ufeff"), newline="")
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def find_header(text: str, check: HeaderCheck) -> Header:
+    """Return the first row that passes the check, with whichever delimiter makes it pass."""
+    if not text.strip("\ufeff \t\r\n"):
+        raise InputError("is empty")
+    widest: Sequence[str] = ()
+    for delimiter in _DELIMITERS:
+        reader = rows_of(text, delimiter)
+        try:
+            for _, row in zip(range(_MAX_TITLE_ROWS), reader, strict=False):
+                columns = tuple(fold(cell) for cell in row)
+                if check(columns) is None:
+                    return Header(checked_columns(columns), delimiter, reader.line_num)
+                widest = max(widest, columns, key=lambda cells: sum(map(bool, cells)))
+        except csv.Error:
+            continue  # under the wrong delimiter, a quote can swallow the whole file
+    raise InputError(f"{check(widest)}; its columns are {shorten(', '.join(widest))}")
+
+
+def checked_columns(columns: tuple[str, ...]) -> tuple[str, ...]:
+    if len(columns) > MAX_COLUMNS:
+        raise InputError(f"has {len(columns)} columns, and the limit is {MAX_COLUMNS}")
+    if twice := next((name for name in columns if name and columns.count(name) > 1), None):
+        raise InputError(f"has two columns named {shorten(twice)}")
+    return columns
+
+
+def shorten(value: object, limit: int = 120) -> str:
+    """Quote a piece of a user's file, safe to print and short enough to read."""
+    text = str(value)
+    return repr(text if len(text) <= limit else text[:limit] + "...")

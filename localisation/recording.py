@@ -1,0 +1,140 @@
+"""What one wearable sent, in a form that can be cut and joined without changing it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from localisation import bundle
+from localisation.home import fold
+from localisation.steps import STEP_MS
+
+MAX_ACCELERATION_G = 32  # what 16 bits hold in mg; wrist sensors stop at 16 g or less
+_SAME_PACKET_MS = 2000  # gateways stamp one packet this close together; its number may recur later
+
+
+@dataclass(frozen=True)
+class Strengths:
+    """The strongest reading of each gateway in each step that has a row. NaN is not heard.
+
+    The strongest, unlike the mean, is the same however often a row is repeated.
+    """
+
+    gateways: tuple[str, ...] = ()
+    steps: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    dbm: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
+
+    @classmethod
+    def from_readings(
+        cls, gateways: Sequence[str], time_ms: np.ndarray, gateway: np.ndarray, dbm: np.ndarray
+    ) -> Self:
+        """Reduce readings, each with its gateway's index, to one for each step and gateway."""
+        row, steps = pd.factorize(time_ms // STEP_MS, sort=True)
+        strongest = np.full(len(steps) * len(gateways), np.nan, np.float32)
+        np.fmax.at(strongest, row * len(gateways) + gateway, dbm)
+        return cls(tuple(gateways), steps, strongest.reshape(len(steps), len(gateways)))
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        names = {fold(name): name for part in parts for name in part.gateways}
+        columns = sorted(names)
+        all_steps = np.sort(np.concatenate([part.steps for part in parts]))
+        steps = all_steps[np.diff(all_steps, prepend=all_steps[:1] - 1) > 0]
+        dbm = np.full((len(steps), len(columns)), np.nan, np.float32)
+        for part in parts:
+            rows = np.searchsorted(steps, part.steps)
+            block = dbm[rows]
+            at = [columns.index(fold(name)) for name in part.gateways]
+            block[:, at] = np.fmax(block[:, at], part.dbm)
+            dbm[rows] = block
+        return cls(tuple(names[column] for column in columns), steps, dbm)
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Acceleration, sample by sample. A step's mean can only be taken once all files are joined."""
+
+    time_ms: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    g: np.ndarray = field(default_factory=lambda: np.empty((0, 3), np.float32))
+    serial: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))  # -1: not numbered
+
+    def take(self, index: np.ndarray | slice) -> Self:
+        return type(self)(self.time_ms[index], self.g[index], self.serial[index])
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """Return each sample once, in order of time."""
+        parts = sorted(parts, key=lambda part: part.time_ms[:1].tolist())
+        joined = cls(
+            np.concatenate([part.time_ms for part in parts]),
+            np.concatenate([part.g for part in parts]),
+            np.concatenate([part.serial for part in parts]),
+        )
+        if (joined.serial >= 0).any():
+            joined = joined._without_echoes()
+        if (np.diff(joined.time_ms) > 0).all():
+            return joined
+        joined = joined.take(np.lexsort((*joined.g.T, joined.time_ms)))
+        differs = (np.diff(joined.time_ms) > 0) | np.diff(joined.g, axis=0).any(axis=1)
+        return joined.take(np.concatenate([[True], differs]))
+
+    def _without_echoes(self) -> Self:
+        """Keep the first report of each numbered sample: every gateway in range repeats it."""
+        ordered = self.take(np.lexsort((self.time_ms, self.serial)))
+        echo = (np.diff(ordered.serial) == 0) & (np.diff(ordered.time_ms) < _SAME_PACKET_MS)
+        return ordered.take(~np.concatenate([[False], echo & (ordered.serial[1:] >= 0)]))
+
+
+@dataclass(frozen=True)
+class Recording:
+    """The signal strength and acceleration of one wearable. Either may be empty."""
+
+    wearable: str
+    strengths: Strengths = field(default_factory=Strengths)
+    samples: Samples = field(default_factory=Samples)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The first step with data, and the one after the last."""
+        steps, times = self.strengths.steps, self.samples.time_ms
+        ends = [*steps[:1], *steps[-1:], *times[:1] // STEP_MS, *times[-1:] // STEP_MS]
+        return int(min(ends)), int(max(ends)) + 1
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """Join parts of one wearable's recording, in any order. What they share counts once."""
+        return cls(
+            parts[0].wearable,
+            Strengths.join([part.strengths for part in parts]),
+            Samples.join([part.samples for part in parts]),
+        )
+
+    def to_bytes(self) -> bytes:
+        """Store the recording in whole dBm and mg, which is as fine as wearables measure."""
+        dbm = self.strengths.dbm
+        return bundle.pack(
+            {"wearable": self.wearable, "gateways": self.strengths.gateways},
+            {
+                "step_gaps": np.diff(self.strengths.steps, prepend=0),
+                "dbm": np.rint(np.fmin(dbm, 0)).astype(np.int8),  # 0 is not heard
+                "time_gaps_ms": np.diff(self.samples.time_ms, prepend=0),
+                "mg": np.rint(self.samples.g * 1000).astype(np.int16),
+                "serial_gaps": np.diff(self.samples.serial, prepend=-1),
+            },
+        )
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        description, arrays = bundle.unpack(data)
+        dbm = np.where(arrays["dbm"] == 0, np.float32(np.nan), arrays["dbm"])
+        return cls(
+            description["wearable"],
+            Strengths(tuple(description["gateways"]), arrays["step_gaps"].cumsum(), dbm),
+            Samples(
+                arrays["time_gaps_ms"].cumsum(),
+                arrays["mg"] / np.float32(1000),
+                arrays["serial_gaps"].cumsum() - 1,
+            ),
+        )

@@ -1,0 +1,47 @@
+"""The clock that everything shares: steps of 200 ms since the epoch, in half-open intervals."""
+
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+
+STEP_MS = 200
+STEP_S = STEP_MS / 1000
+
+
+def steps_in(duration_s: float) -> int:
+    return round(duration_s / STEP_S)
+
+
+def step_at(moment: datetime) -> int:
+    """Return the step that holds a moment."""
+    return round(moment.timestamp() * 1000) // STEP_MS
+
+
+def time_of(step: int) -> datetime:
+    """Return the moment, in UTC, at which a step begins."""
+    return times_of(np.array([step]))[0].to_pydatetime()
+
+
+def times_of(steps: np.ndarray) -> pd.DatetimeIndex:
+    return pd.to_datetime(np.asarray(steps, dtype=np.int64) * STEP_MS, unit="ms", utc=True)
+
+
+def runs(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the starts and stops of the runs of equal values."""
+    changes = np.flatnonzero(values[1:] != values[:-1]) + 1
+    edges = np.concatenate([[0], changes, [len(values)]]) if len(values) else changes
+    return edges[:-1], edges[1:]
+
+
+def true_runs(mask: np.ndarray) -> list[tuple[int, int]]:
+    """Return the start and stop of each run of True."""
+    starts, stops = runs(mask)
+    return list(zip(starts[mask[starts]].tolist(), stops[mask[starts]].tolist(), strict=True))
+
+
+def bridge(mask: np.ndarray, max_gap_steps: int) -> np.ndarray:
+    """Return the mask with its short gaps filled. Gaps at either end stay."""
+    starts, stops = runs(mask)
+    short = (stops - starts <= max_gap_steps) & (starts > 0) & (stops < len(mask))
+    return np.repeat(mask[starts] | short, stops - starts)

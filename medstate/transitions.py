@@ -1,0 +1,48 @@
+"""Walks from one room to another, timed by the stay in the hubs between them."""
+
+import numpy as np
+import pandas as pd
+
+from localisation.home import Home, room_pair
+
+
+def find_transitions(
+    visits: pd.DataFrame, home: Home, *, max_duration_s: float = 60
+) -> pd.DataFrame:
+    """Return each unbroken stay in hubs between two different rooms (Jovan et al. 2023, section 3).
+
+    `visits` are in order, as `RoomTrack.visits` gives them. The result has the columns start,
+    origin, destination, duration_s and confidence, which is that of the least certain visit.
+    """
+    in_rooms = np.flatnonzero(~visits.room.isin(home.hubs))
+    left, reached = in_rooms[:-1], in_rooms[1:]
+    room = visits.room.to_numpy()
+    stretch = (visits.start != visits.end.shift()).cumsum().to_numpy()
+    crossed = (
+        (reached > left + 1) & (stretch[left] == stretch[reached]) & (room[left] != room[reached])
+    )
+    left, reached = left[crossed], reached[crossed]
+    start, end = visits.end.array[left], visits.start.array[reached]
+    confidence = visits.confidence.to_numpy()
+    found = pd.DataFrame(
+        {
+            "start": start,
+            "origin": pd.array(room[left], dtype=str),
+            "destination": pd.array(room[reached], dtype=str),
+            "duration_s": (end - start).total_seconds(),
+            "confidence": [confidence[i : j + 1].min() for i, j in zip(left, reached, strict=True)],
+        }
+    )
+    return found[found.duration_s <= max_duration_s].reset_index(drop=True)
+
+
+def pair_name(one: str, other: str) -> str:
+    """Name a pair of rooms whichever way it is walked, such as kitchen-living."""
+    return "-".join(room_pair(one, other))
+
+
+def pairs_of(transitions: pd.DataFrame) -> pd.Series:
+    """Return the name of each transition's pair."""
+    ways = list(zip(transitions.origin, transitions.destination, strict=True))
+    names = {way: pair_name(*way) for way in set(ways)}
+    return pd.Series([names[way] for way in ways], transitions.index, dtype=str)
