@@ -15,5 +15,5 @@ def naming(source: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{source}: {error}") from error
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
-        raise InputError(f"{source}: cannot be opened ({error.strerror})") from error
+    except OSError as error:
+        raise InputError(f"{source}: could not be read ({error.strerror or error})") from error

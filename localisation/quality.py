@@ -15,6 +15,7 @@ STILL_RANGE_G = 0.050
 STILL_FOR_S = 3600
 
 _MINUTE = steps_in(60)
+_MIN_MEASURED_MINUTES = 50
 _RELIABLY_HEARD = 0.9
 _DEAF_AFTER_S = 1800
 
@@ -34,7 +35,10 @@ def not_worn(grid: SignalGrid) -> np.ndarray:
             for statistic in (MEAN, DEVIATION, MINIMUM, MAXIMUM)
         )
         low, high = (
-            values.groupby(minutes).agg(how).rolling(hour, min_periods=hour // 2).agg(how)
+            values.groupby(minutes)
+            .agg(how)
+            .rolling(hour, min_periods=_MIN_MEASURED_MINUTES)
+            .agg(how)
             for values, how in ((low, "min"), (high, "max"))
         )
         narrow = high - low < STILL_RANGE_G
@@ -42,7 +46,7 @@ def not_worn(grid: SignalGrid) -> np.ndarray:
             continue
         mean = mean.astype(float)
         first, second = (
-            moment.groupby(minutes).mean().rolling(hour, min_periods=hour // 2).mean()
+            moment.groupby(minutes).mean().rolling(hour, min_periods=_MIN_MEASURED_MINUTES).mean()
             for moment in (mean, mean**2 + deviation**2)
         )
         ends_still_hour = (narrow & (second - first**2 < STILL_DEVIATION_G**2)).sum(axis=1) >= 2

@@ -12,6 +12,7 @@ from localisation.home import fold
 from localisation.steps import STEP_MS
 
 MAX_ACCELERATION_G = 32  # what 16 bits hold in mg; wrist sensors stop at 16 g or less
+_SAME_WEARABLE_G = 0.1  # two wrists seldom point the same way to within six degrees
 _SAME_PACKET_MS = 2000  # gateways stamp one packet this close together; its number may recur later
 
 
@@ -79,6 +80,12 @@ class Samples:
         joined = joined.take(np.lexsort((*joined.g.T, joined.time_ms)))
         differs = (np.diff(joined.time_ms) > 0) | np.diff(joined.g, axis=0).any(axis=1)
         return joined.take(np.concatenate([[True], differs]))
+
+    def contradicts(self, other: Self) -> bool:
+        """Tell whether the two, where they overlap, cannot have come from one wearable."""
+        mine, theirs = (pd.DataFrame(s.g).groupby(s.time_ms // 1000).mean() for s in (self, other))
+        apart_g = np.linalg.norm((mine - theirs).dropna(), axis=1)
+        return len(apart_g) >= 60 and bool(np.median(apart_g) > _SAME_WEARABLE_G)
 
     def _without_echoes(self) -> Self:
         """Keep the first report of each numbered sample: every gateway in range repeats it."""

@@ -13,7 +13,13 @@ import pyarrow.parquet
 
 from localisation.errors import InputError
 from localisation.home import fold
-from localisation.readers.text import HeaderCheck, checked_columns, encoding_of, find_header
+from localisation.readers.text import (
+    HeaderCheck,
+    check_size,
+    checked_columns,
+    encoding_of,
+    find_header,
+)
 
 MAX_BYTES = 100 * 2**30  # a month of two wrists and ten gateways is about 20 GiB of CSV
 MAX_GZIP_RATIO = 200  # recordings shrink about tenfold
@@ -107,8 +113,7 @@ class ParquetFile:
 
 def open_table(path: Path, check: HeaderCheck) -> CsvFile | ParquetFile:
     """Open a table by what it holds, whatever it is called."""
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"is larger than the limit of {MAX_BYTES // 2**30} GiB")
+    check_size(path, MAX_BYTES)
     with path.open("rb") as file:
         magic = file.read(4)
     if magic == b"PAR1":

@@ -9,15 +9,14 @@ import pympi
 from localisation.errors import InputError
 from localisation.home import find_name
 from localisation.readers.tables import MAX_BYTES, Table
-from localisation.readers.text import shorten
+from localisation.readers.text import check_size, shorten
 
 _TIME_COLUMNS = ("begin time", "end time", "duration")
 _LONGEST_S = 1e7
 
 
 def read_eaf(path: Path, tier: str) -> pd.DataFrame:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"is larger than the limit of {MAX_BYTES // 2**20} MiB")
+    check_size(path, MAX_BYTES)
     try:
         eaf = pympi.Elan.Eaf(str(path), suppress_version_warning=True)
         tier = _choose(

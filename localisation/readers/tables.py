@@ -1,7 +1,7 @@
 """Small tables that people type: read whole, and refused with the line of the first fault."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -13,17 +13,23 @@ import pandas as pd
 import pyarrow as pa
 
 from localisation.errors import InputError
-from localisation.home import find_name
+from localisation.home import fold
 from localisation.readers import cells
-from localisation.readers.text import HeaderCheck, encoding_of, find_header, rows_of, shorten
+from localisation.readers.text import (
+    HeaderCheck,
+    check_size,
+    encoding_of,
+    find_header,
+    rows_of,
+    shorten,
+)
 from localisation.readers.times import NO_TIME, Clock
 
 MAX_BYTES = 50 * 2**20
 
 
 def read_text(path: Path) -> str:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"is larger than the limit of {MAX_BYTES // 2**20} MiB")
+    check_size(path, MAX_BYTES)
     data = path.read_bytes()
     return data.decode(encoding_of(data)).removeprefix("\ufeff")
 
@@ -73,11 +79,11 @@ class Table:
         self.refuse(unfit, column, f"must be at most {limit} printable characters")
         return values
 
-    def choice(self, column: str, options: Sequence[str], *, required: bool = True) -> pd.Series:
+    def choice(self, column: str, options: Collection[str], *, required: bool = True) -> pd.Series:
         """Return a column spelled as `options` spell it."""
         values = self.text(column, required=required)
-        spelling = {value: find_name(value, options) or "" for value in values.unique()}
-        known = values.map(spelling).astype(str)
+        spelling = {fold(option): option for option in options}
+        known = values.map(lambda value: spelling.get(fold(value), "")).astype(str)
         listed = shorten(", ".join(options))
         self.refuse((known == "") & (values != ""), column, f"is not one of {listed}")
         return known
@@ -111,6 +117,14 @@ class Table:
         )
         self.refuse(repeated, column, "came twice, as the clocks went back; add its UTC offset")
         return pd.Series(ms.view("M8[ms]"), text.index).dt.tz_localize("UTC")
+
+    def dates(self, column: str) -> pd.Series:
+        """Return a column of optional dates. A time of day after one is ignored."""
+        text = self.text(column)
+        noon = text.str.replace(r"[T ].*", "", regex=True) + " 12:00"
+        ms = Clock(ZoneInfo("UTC"), None, self._all_cells).read(pa.array(noon)).ms
+        self.refuse((text != "") & (ms == NO_TIME), column, "is not a date, such as 2026-03-04")
+        return pd.Series(ms.view("M8[ms]"), text.index).dt.date
 
     def periods(self, zones: ZoneInfo | pd.Series, start: datetime | None = None) -> pd.DataFrame:
         """Return the columns start and end."""

@@ -5,6 +5,7 @@ import csv
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from charset_normalizer import from_bytes
 
@@ -25,6 +26,11 @@ class Header:
     columns: tuple[str, ...]  # folded
     delimiter: str
     lines: int  # how many lines it and the title rows above it take
+
+
+def check_size(path: Path, max_bytes: int) -> None:
+    if path.stat().st_size > max_bytes:
+        raise InputError(f"is larger than the limit of {max_bytes // 2**20:,} MiB")
 
 
 def encoding_of(data: bytes) -> str:

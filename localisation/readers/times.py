@@ -19,8 +19,8 @@ _SMALL_S = 1e8  # three years: a smaller number counts from the start, a larger 
 _UNIX_MS_FROM = 1e11
 _QUARTER_MS = 15 * 60_000  # clocks change on a quarter hour, in every zone
 _DATE_AND_TIME = (
-    r"(?i)^(?P<a>\d{1,4})[-/.](?P<b>\d\d?)[-/.](?P<c>\d{1,4})(?:T|,? +)"
-    r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? *(?P<half>[AP]M)? *"
+    r"(?i)^(?P<a>\d{1,4})[-/.](?P<b>\d\d?)[-/.](?P<c>\d{1,4})(?:(?:T|,? +)"
+    r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? *(?P<half>[AP]M)?)? *"
     r"(?P<zone>Z|UTC|GMT)?(?:(?P<zone_hours>[-+]\d\d):?(?P<zone_minutes>\d\d)?)?$"
 )
 

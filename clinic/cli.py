@@ -1,0 +1,55 @@
+"""The `homegait` command: Django's, with a database that looks after itself."""
+
+import os
+import sys
+from importlib.metadata import version
+
+USAGE = """\
+usage: homegait COMMAND [options]
+
+  demo             simulate a small study, analyse it, and serve it
+  import_study     import a study folder
+  nightly          do all the work that is out of date
+  export           write a study's results as CSV, with a manifest
+  retrain          learn a home again from its present labels
+  serve            serve the site on this machine
+  createsuperuser  make an account that can sign in
+
+`homegait COMMAND --help` explains one, and `homegait help` lists Django's other commands.
+Everything is stored in the folder HOMEGAIT_DATA, or else in your user data folder."""
+
+_NEED_NO_TABLES = {"check", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["-h"], ["--help"]):
+        print(USAGE)
+    elif arguments == ["--version"]:
+        print(version("homegait"))
+    else:
+        try:
+            _run(arguments)
+        except KeyboardInterrupt:
+            sys.exit("Interrupted. Nothing is lost; run the command again to finish.")
+
+
+def _run(arguments: list[str]) -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "clinic.settings")
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line, get_commands
+    from django.db import OperationalError
+
+    try:
+        django.setup()
+        asks_for_help = {"-h", "--help"} & set(arguments)
+        if arguments[0] in get_commands().keys() - _NEED_NO_TABLES and not asks_for_help:
+            from clinic.database import migrate
+
+            migrate()
+        execute_from_command_line(["homegait", *arguments])
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    except OperationalError as error:
+        sys.exit(f"The database cannot be used: {error}")

@@ -1,0 +1,44 @@
+"""A table as CSV."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from clinic.exports.tables import SIMULATED, Column, Table
+from clinic.models import Study
+
+_FORMULA = r"^([=+\-@\t\r])"
+
+
+def write_csv(table: Table, study: Study, path: Path) -> int:
+    """Write one participant at a time, and return the number of rows."""
+    rows = 0
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write(",".join(column.name for column in table.columns) + "\n")
+        for part in table.parts(study):
+            if len(part):
+                part = part.assign(**{SIMULATED.name: study.simulated})
+                cells = pd.DataFrame({c.name: _cells(part[c.name], c) for c in table.columns})
+                cells.to_csv(file, header=False, index=False, lineterminator="\n")
+                rows += len(cells)
+    return rows
+
+
+def _cells(values: pd.Series, column: Column) -> pd.Series:
+    if column.type == "datetime":
+        return _iso_times(values)
+    if column.type == "string":  # a leading apostrophe keeps a spreadsheet from running it
+        return values.fillna("").astype(str).str.replace(_FORMULA, r"'\1", regex=True)
+    if column.type == "boolean":
+        return values.map({True: "true", False: "false"})
+    return values if column.decimals is None else values.astype(float).round(column.decimals)
+
+
+def _iso_times(times: pd.Series) -> pd.Series:
+    wall = times.dt.tz_localize(None)
+    minutes = (wall - times.dt.tz_convert(None)) // pd.Timedelta(minutes=1)
+    offsets = {
+        m: f"{'-' if m < 0 else '+'}{abs(m) // 60:02}:{abs(m) % 60:02}" for m in set(minutes)
+    }
+    return np.datetime_as_string(wall.to_numpy(), unit="ms") + minutes.map(offsets).astype(object)

@@ -1,0 +1,39 @@
+import logging
+from typing import Any
+
+from django.core.management.base import CommandError
+from django.utils import timezone
+
+from clinic.management.base import HomegaitCommand, counted
+from clinic.models import Job, Localiser
+from clinic.pipeline.night import run_night
+
+
+class Command(HomegaitCommand):
+    help = "Do all the work that is out of date, in this process. -v 2 shows why a job failed."
+
+    def handle(self, *args: Any, verbosity: int, **options: Any) -> None:
+        if verbosity > 1:
+            logging.basicConfig(level=logging.INFO)
+        began = timezone.now()
+        stored = run_night()
+        for localiser in Localiser.objects.filter(trained_at__gte=began).order_by("pk"):
+            self._report_training(localiser)
+        for job in Job.objects.filter(state=Job.State.DONE).exclude(message="").order_by("pk"):
+            self.note(f"{job.study}: {job}: {job.message}")
+        done = counted({"day": stored[Job.Stage.DAY], "study result": stored[Job.Stage.STUDY]})
+        failed = Job.objects.failed().order_by("pk")
+        if done or not failed:
+            self.stdout.write(
+                f"Brought up to date: {done}." if done else "Nothing was out of date."
+            )
+        if failed:
+            causes = "".join(f"\n  {job.study}: {job}: {job.message}" for job in failed)
+            raise CommandError(f"{counted({'job': len(failed)})} failed; the rest is done.{causes}")
+
+    def _report_training(self, localiser: Localiser) -> None:
+        home = f"{localiser.setup.home.study}: home {localiser.setup}"
+        minutes = sum(localiser.labelled_s.values()) / 60
+        self.stdout.write(f"{home}: learnt from {minutes:.0f} minutes of labels.")
+        if unseen := sorted(room for room, seconds in localiser.labelled_s.items() if not seconds):
+            self.note(f"{home}: {', '.join(unseen)} had no labels, and will pass for other rooms")

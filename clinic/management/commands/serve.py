@@ -1,0 +1,52 @@
+import socket
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+from django.core.wsgi import get_wsgi_application
+from django.db import connections
+from gunicorn.app.base import BaseApplication
+
+from clinic.management.base import HomegaitCommand
+from clinic.models import User
+
+HOST, PORT = "127.0.0.1", 8000
+
+
+class Server(BaseApplication):
+    def __init__(self, listener: socket.socket) -> None:
+        self.address = f"fd://{listener.detach()}"
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": self.address,
+            "worker_class": "gthread",
+            "threads": 8,
+            "graceful_timeout": 3,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> object:
+        return get_wsgi_application()
+
+
+class Command(HomegaitCommand):
+    help = f"Serve the site on {HOST}, in plain HTTP."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", metavar="N", type=int, default=PORT)
+
+    def handle(self, *args: Any, port: int, **options: Any) -> None:
+        try:
+            listener = socket.create_server((HOST, port))
+        except (OSError, OverflowError) as error:
+            raise CommandError(f"{error}. Try `homegait serve --port N`.") from error
+        if not User.objects.exists():
+            self.note("nobody can sign in yet; `homegait createsuperuser` makes an account")
+        connections.close_all()  # a connection must not cross the fork
+        self.stdout.write(f"Serving on http://{HOST}:{listener.getsockname()[1]}/ until Ctrl-C.")
+        self.stdout.flush()
+        Server(listener).run()

@@ -1,0 +1,76 @@
+"""Homes, their dated set-ups, and the localisers that have learnt them."""
+
+from datetime import date
+from zoneinfo import ZoneInfo
+
+from django.db import models
+
+import localisation.home
+from clinic.models.studies import Study, User
+
+
+class Home(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="homes")
+    name = models.CharField(max_length=100)
+    timezone = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_home_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    def setup_on(self, day: date) -> "Setup":
+        return self.setups.filter(applies_from__lte=day).latest("applies_from")
+
+
+class Setup(models.Model):
+    """A home's rooms and gateways, from the start of a local date until the next set-up."""
+
+    home = models.ForeignKey(Home, models.CASCADE, related_name="setups")
+    applies_from = models.DateField(default=date.min)
+    rooms = models.JSONField()
+    hubs = models.JSONField()
+    gateways = models.JSONField()
+    doors = models.JSONField(default=list)
+    pairs = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["applies_from"]
+        constraints = [
+            models.UniqueConstraint(fields=["home", "applies_from"], name="one_setup_a_date")
+        ]
+
+    def __str__(self) -> str:
+        return self.home.name + (f" from {self.applies_from}" if self.is_a_change else "")
+
+    @property
+    def is_a_change(self) -> bool:
+        return self.applies_from != date.min
+
+    def describe(self) -> localisation.home.Home:
+        return localisation.home.Home.describe(
+            self.home.timezone, self.rooms, self.hubs, self.gateways, self.doors, self.pairs
+        )
+
+    def localiser(self) -> "Localiser | None":
+        """The one that was accepted last, which all of the set-up's days are computed with."""
+        return self.localisers.exclude(accepted_at=None).order_by("accepted_at", "pk").last()
+
+
+class Localiser(models.Model):
+    setup = models.ForeignKey(Setup, models.CASCADE, related_name="localisers")
+    method = models.CharField(max_length=40)
+    checksum = models.CharField(max_length=64)
+    inputs = models.JSONField(help_text="The labels, signals and version that made it.")
+    labelled_s = models.JSONField(help_text="Labelled seconds in each room.")
+    trained_at = models.DateTimeField(auto_now_add=True)
+    accepted_at = models.DateTimeField(null=True)
+    accepted_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return self.checksum[:12]

@@ -1,0 +1,63 @@
+"""One row for each thing that the nightly work keeps up to date."""
+
+from typing import Self
+
+from django.db import models
+
+from clinic.models.homes import Setup
+from clinic.models.participants import Participant
+from clinic.models.studies import Study
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def unfinished(self) -> Self:
+        return self.filter(state__in=[Job.State.WAITING, Job.State.QUEUED, Job.State.RUNNING])
+
+    def failed(self) -> Self:
+        return self.filter(state=Job.State.FAILED)
+
+    def out_of_date(self) -> Self:
+        return self.unfinished() | self.failed()
+
+
+class Job(models.Model):
+    class Stage(models.IntegerChoices):
+        """In the order in which they run, spaced so that others can come between."""
+
+        LOCALISER = 20
+        DAY = 40
+        STUDY = 60
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="jobs")
+    stage = models.PositiveSmallIntegerField(choices=Stage)
+    key = models.CharField(max_length=60, unique=True)
+    setup = models.ForeignKey(Setup, models.CASCADE, null=True, related_name="jobs")
+    participant = models.ForeignKey(Participant, models.CASCADE, null=True, related_name="jobs")
+    date = models.DateField(null=True)
+
+    state = models.CharField(max_length=8, choices=State, default=State.WAITING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    message = models.TextField(blank=True)
+    version = models.PositiveSmallIntegerField(default=0, help_text="Of the stage's method.")
+    fingerprint = models.CharField(max_length=64, help_text="Of the stored result's inputs.")
+    finished_at = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["state", "study", "stage"]),
+            models.Index(fields=["stage", "version"]),
+        ]
+
+    def __str__(self) -> str:
+        if self.setup:
+            return f"home {self.setup}"
+        return f"{self.participant} on {self.date}" if self.participant else "ON/OFF states"

@@ -1,0 +1,51 @@
+"""Studies, and the staff who work in them."""
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+from localisation.home import fold
+from medstate.rules import Rules
+
+ROLES = ("clinician", "researcher", "reviewer", "data_manager")
+
+
+class User(AbstractUser):
+    """A member of staff. Participants have no accounts."""
+
+
+class Study(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    simulated = models.BooleanField(default=False)
+    settings = models.JSONField(default=dict)
+
+    class Meta:
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.name
+
+    @staticmethod
+    def named(name: str) -> "Study | None":
+        """Find a study whatever the letter case, in the same way on every database."""
+        return next((one for one in Study.objects.all() if fold(one.name) == fold(name)), None)
+
+    @property
+    def rules(self) -> Rules:
+        return Rules.describe(self.settings)
+
+
+class Membership(models.Model):
+    """A user's place in a study, with any number of the ROLES."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    clinician = models.BooleanField(default=False)
+    researcher = models.BooleanField(default=False)
+    reviewer = models.BooleanField(default=False)
+    data_manager = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_membership")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.study}"

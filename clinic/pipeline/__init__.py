@@ -1,0 +1,1 @@
+"""What is out of date, and the stages that bring it up to date."""

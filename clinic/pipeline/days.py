@@ -1,0 +1,64 @@
+"""The second stage: one participant's day."""
+
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+
+from clinic import queries, storage
+from clinic.models import Gap, Job, Segment, Transition, Visit, Window
+from clinic.pipeline import marking
+from clinic.pipeline.stage import Stage
+from localisation import catalogue
+from localisation.localiser import Localiser
+from medstate.day import MARGIN, DayResult, analyse_day
+from medstate.rules import day_bounds
+
+
+class DayStage(Stage[DayResult | None]):
+    version = 1
+    in_parallel = True
+
+    def __init__(self, job: Job) -> None:
+        assert job.participant and job.date
+        self.participant, self.date, self.study = job.participant, job.date, job.study
+        self.setup = self.participant.home.setup_on(self.date)
+        self.home, self.localiser = self.setup.describe(), self.setup.localiser()
+        start, end = day_bounds(self.date, self.home.zone)
+        segments = Segment.objects.of(self.participant).overlapping(start - MARGIN, end + MARGIN)
+        self.signals = queries.signals_in(segments)
+
+    def inputs(self) -> dict[str, Any]:
+        return {
+            "home": asdict(self.home),
+            "setup": self.setup.applies_from.isoformat(),
+            "localiser": self.localiser and self.localiser.checksum,
+            "settings": asdict(self.study.rules),
+            "signals": self.signals,
+        }
+
+    def compute(self) -> DayResult | None:
+        localiser = _load(self.localiser.checksum) if self.localiser else None
+        recordings = queries.load_recordings(self.signals)
+        return analyse_day(recordings, self.date, self.home, localiser, self.study.rules)
+
+    def store(self, result: DayResult | None) -> str:
+        marking.mark_study(self.study)  # first, so the study's stage never sees half a change
+        self.participant.days.filter(date=self.date).delete()
+        if result:
+            day = self.participant.days.create(
+                date=self.date, setup=self.setup, localiser=self.localiser, inputs=self.provenance()
+            )
+            for model, table in (
+                (Visit, result.visits),
+                (Gap, result.gaps),
+                (Transition, result.transitions),
+                (Window, result.windows),
+            ):
+                rows: list[Any] = [model(day=day, **row) for row in queries.records(table)]
+                model.objects.bulk_create(rows)
+        return ""
+
+
+@lru_cache(maxsize=8)
+def _load(checksum: str) -> Localiser:
+    return catalogue.load(storage.read(checksum))

@@ -1,0 +1,32 @@
+"""The first stage: a localiser for each set-up that has none."""
+
+from typing import Any
+
+from clinic.models import Job
+from clinic.pipeline.stage import Stage
+from clinic.pipeline.training import Training
+from localisation.localiser import CannotLearn, Localiser
+
+
+class LocaliserStage(Stage[Localiser | str]):
+    """New labels never replace a localiser by themselves: it would look like a change in people."""
+
+    version = 1
+
+    def __init__(self, job: Job) -> None:
+        assert job.setup
+        self.training = None if job.setup.localiser() else Training(job.setup)
+
+    def inputs(self) -> dict[str, Any]:
+        return self.training.inputs() if self.training else {}
+
+    def compute(self) -> Localiser | str:
+        try:
+            return self.training.train() if self.training else ""
+        except CannotLearn as reason:
+            return f"skipped, because {reason}"
+
+    def store(self, result: Localiser | str) -> str:
+        if self.training and isinstance(result, Localiser):
+            self.training.accept(result)
+        return result if isinstance(result, str) else ""

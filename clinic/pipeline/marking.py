@@ -1,0 +1,57 @@
+"""Writes mark the jobs that they touch, in the same transaction, so one query finds the work.
+
+Marking too much is cheap: a job whose inputs are the same stops at its fingerprint. To avoid
+deadlocks, a transaction marks localisers first, then days, then the study.
+"""
+
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+
+from django.db.models import QuerySet
+
+from clinic.models import Home, Job, Participant, Study
+from medstate.day import MARGIN
+
+
+def mark_localisers(home: Home) -> None:
+    for setup in home.setups.all():
+        _mark(f"localiser {setup.pk}", stage=Job.Stage.LOCALISER, study=home.study, setup=setup)
+
+
+def mark_days_of_home(home: Home) -> None:
+    _reopen(Job.objects.filter(stage=Job.Stage.DAY, participant__home=home))
+
+
+def mark_days(participant: Participant, periods: Iterable[tuple[datetime, datetime]]) -> None:
+    """Mark the days that have new signals in these periods, and the days that read them too."""
+    zone, recorded, nearby = participant.home.zone, set(), set()
+
+    def dates(start: datetime, end: datetime) -> list[date]:
+        first, last = (t.astimezone(zone).date() for t in (start, end - timedelta.resolution))
+        return [first + timedelta(days) for days in range((last - first).days + 1)]
+
+    for start, end in periods:
+        recorded.update(dates(start, end))
+        nearby.update(dates(start - MARGIN, end + MARGIN))
+    for day in sorted(recorded):
+        _mark(
+            f"day {participant.pk} {day}",
+            stage=Job.Stage.DAY,
+            study=participant.study,
+            participant=participant,
+            date=day,
+        )
+    _reopen(participant.jobs.filter(date__in=nearby - recorded))
+
+
+def mark_study(study: Study) -> None:
+    _mark(f"study {study.pk}", stage=Job.Stage.STUDY, study=study)
+
+
+def _mark(key: str, **subject: object) -> None:
+    if not _reopen(Job.objects.filter(key=key)):
+        Job.objects.get_or_create(key=key, defaults=subject)
+
+
+def _reopen(jobs: QuerySet[Job]) -> int:
+    return jobs.update(state=Job.State.WAITING, attempts=0)

@@ -1,0 +1,40 @@
+"""A whole night's work in this process."""
+
+import os
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from django.db import connection
+from tqdm import tqdm
+
+from clinic.models import Job
+from clinic.pipeline import runner
+
+_MAX_THREADS = 4  # each holds a day in memory
+
+
+def run_night() -> Counter[int]:
+    """Do all that is out of date, given up or not. Return how many results each stage stored."""
+    runner.reopen_work(given_up=True)
+    stored: Counter[int] = Counter()
+    wait = False  # first take what nobody else is running, and only then wait for the rest
+    while jobs := list(
+        runner.next_stage(Job.objects.all()).order_by("pk").values_list("pk", "stage")
+    ):
+        stage = Job.Stage(jobs[0][1])
+        threads = min(os.cpu_count() or 1, _MAX_THREADS) if runner.STAGES[stage].in_parallel else 1
+        with ThreadPoolExecutor(threads) as pool:
+            results = pool.map(partial(_run, wait=wait), [pk for pk, _ in jobs])
+            progress = tqdm(results, stage.label, len(jobs), leave=False, disable=None)
+            count = sum(progress)
+        stored[stage] += count
+        wait = not count
+    return stored
+
+
+def _run(job_id: int, wait: bool) -> bool:
+    try:
+        return runner.run(job_id, wait=wait)
+    finally:
+        connection.close()  # this thread's own

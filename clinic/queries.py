@@ -1,0 +1,95 @@
+"""Stored rows as the tables that the science takes."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+from django.db.models import QuerySet
+
+from clinic import storage
+from clinic.models import Participant, Segment, Setup, Transition, Window
+from localisation.recording import Recording
+from medstate.recorded_states import recorded_state
+from medstate.transitions import pair_name
+from medstate.windows import summarise_pairs
+
+_TIME = "datetime64[ms, UTC]"
+_TYPES = {"start": _TIME, "end": _TIME} | dict.fromkeys(
+    ["duration_s", "observed_s", "confidence", "off_probability"], "float64"
+)
+
+
+def frame(rows: QuerySet[Any], *fields: str) -> pd.DataFrame:
+    """Return fields as columns, indexed by primary key. `day__date` gives the column date."""
+    columns = [field.rpartition("__")[2] for field in fields]
+    table = pd.DataFrame(list(rows.values_list("pk", *fields)), columns=["pk", *columns])
+    return table.set_index("pk").astype({c: _TYPES[c] for c in columns if c in _TYPES})
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """Return rows of plain values, with None for what is missing."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def windows_of(participant: Participant, **filters: object) -> pd.DataFrame:
+    """Return windows with their recorded state, and their OFF probability or why there is none."""
+    windows = frame(
+        Window.objects.filter(day__participant=participant, **filters),
+        *("start", "end", "observed_s", "unusable_reason", "day__date", "day__setup"),
+        *("estimate__off_probability", "estimate__reason"),
+    )
+    reason = windows.pop("reason")
+    unscored = reason.isna() & (windows.unusable_reason == "")
+    control = participant.group != Participant.Group.PD
+    why = "Controls are not scored" if control else "Waiting to be analysed"
+    recorded = recorded_state(
+        windows.start,
+        windows.end,
+        states_of(participant),
+        unrecorded_is_on=participant.study.rules.unrecorded_is_on,
+    )
+    return windows.assign(recorded_state=recorded, no_probability_reason=reason.mask(unscored, why))
+
+
+def window_pairs_of(participant: Participant, pairs: Callable[[Setup], list[str]]) -> pd.DataFrame:
+    """Return `summarise_pairs` for all of a person's windows, given each set-up's pairs."""
+    windows, transitions = windows_of(participant), transitions_of(participant)
+    return pd.concat(
+        summarise_pairs(windows[windows.setup == setup.pk], transitions, pairs(setup))
+        for setup in participant.home.setups.all()
+    ).reset_index(drop=True)
+
+
+def transitions_of(participant: Participant, **filters: object) -> pd.DataFrame:
+    rows = Transition.objects.filter(day__participant=participant, **filters)
+    return frame(rows, "start", "origin", "destination", "duration_s", "confidence")
+
+
+def states_of(participant: Participant) -> pd.DataFrame:
+    return frame(participant.states.all(), "start", "end", "state")
+
+
+def reported_pairs(setup: Setup) -> list[str]:
+    """Return the pairs that the set-up names, or else all that anyone walked in it."""
+    walked = Transition.objects.filter(day__setup=setup).values_list("origin", "destination")
+    return sorted({pair_name(*pair) for pair in setup.pairs or walked.order_by().distinct()})
+
+
+def signals_in(segments: QuerySet[Segment]) -> list[tuple[str, str]]:
+    """Return the wearable and checksum of each segment, once and in a fixed order."""
+    return sorted(set(segments.values_list("assignment__wearable__name", "checksum")))
+
+
+def load_recordings(signals: Iterable[tuple[str, str]]) -> list[Recording]:
+    """Open what `signals_in` lists."""
+    return [
+        replace(Recording.from_bytes(storage.read(checksum)), wearable=wearable)
+        for wearable, checksum in signals
+    ]
+
+
+def labels_table(intervals: Iterable[Iterable[object]]) -> pd.DataFrame:
+    """Return the `intervals` of Labels as a table of start, end and room."""
+    labels = pd.DataFrame(list(intervals), columns=["start", "end", "room"])
+    return labels.astype({"start": _TIME, "end": _TIME})

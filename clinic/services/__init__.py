@@ -1,0 +1,1 @@
+"""Each change to what is stored, as a function in a transaction."""

@@ -1,0 +1,33 @@
+"""A simulated study to look around in, and an account for each role."""
+
+import secrets
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.db import transaction
+
+from clinic.models import ROLES, Study, User
+from clinic.services.importing import Outcome, import_study
+from localisation.errors import InputError
+from medstate.simulation import DEMO, write_study
+
+
+def import_demo() -> Outcome:
+    with TemporaryDirectory() as folder:
+        write_study(Path(folder), DEMO)
+        return import_study(Path(folder))
+
+
+@transaction.atomic
+def renew_accounts(study: Study) -> dict[str, str]:
+    """Give an account for each role a fresh password, and return the passwords by username."""
+    passwords = {}
+    for role in ROLES:
+        user, _ = User.objects.get_or_create(username=f"demo-{role.replace('_', '-')}")
+        if user.is_staff or user.is_superuser or user.memberships.exclude(study=study).exists():
+            raise InputError(f"{user} has access beyond the demo, so its password is not replaced")
+        passwords[user.username] = secrets.token_urlsafe(12)
+        user.set_password(passwords[user.username])
+        user.save()
+        study.members.update_or_create(user=user, defaults={role: True})
+    return passwords

@@ -1,0 +1,163 @@
+"""Imports a study folder: all of it or none, adding what is new and changing nothing else."""
+
+from collections import Counter, defaultdict
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from django.db import transaction
+
+from clinic import queries
+from clinic.database import lock
+from clinic.models import ROLES, Dose, Home, Participant, RecordedState, Segment, Study, User
+from clinic.pipeline import marking
+from clinic.services import folder_recordings, labels
+from localisation.errors import InputError
+from localisation.home import fold
+from medstate.study_description import ALWAYS
+from medstate.study_folder import StudyFolder, read_study_folder
+
+
+@dataclass
+class Outcome:
+    study: Study
+    added: Counter[str] = field(default_factory=Counter)  # by singular noun
+    notes: list[str] = field(default_factory=list)  # what was left out or kept, and why
+
+
+def import_study(path: Path, owner: User | None = None) -> Outcome:
+    """Import a folder, or raise InputError with nothing stored."""
+    folder = read_study_folder(path)
+    with lock("import"), folder_recordings.scratch_folder() as scratch:
+        staged = folder_recordings.stage_all(folder, Study.named(folder.description.name), scratch)
+        with transaction.atomic():
+            outcome = _Import(folder, owner).run(staged)
+            for file in staged.values():
+                file.keep_files()
+    return outcome
+
+
+class _Import:
+    def __init__(self, folder: StudyFolder, owner: User | None) -> None:
+        self.folder, self.owner = folder, owner
+        description = folder.description
+        chosen = asdict(description.rules)
+        study = Study.named(description.name) or Study.objects.create(
+            name=description.name, simulated=description.simulated, settings=chosen
+        )
+        if study.simulated != description.simulated:
+            kind = "simulated" if study.simulated else "real"
+            raise InputError(f"study.toml: a study of {kind} people is already named {study}")
+        self.study, self.outcome = study, Outcome(study)
+        self.outcome.notes += [f"study.toml: {key} is ignored" for key in description.ignored]
+        if study.rules != description.rules:
+            self.outcome.notes.append("study.toml: the stored settings differ, and were kept")
+        self.changed_homes: set[Home] = set()
+
+    def run(self, staged: folder_recordings.Staged) -> Outcome:
+        if self.owner:
+            self.study.members.update_or_create(
+                user=self.owner, defaults=dict.fromkeys(ROLES, True)
+            )
+        people = self._add_participants(self._add_homes())
+        stored = folder_recordings.store_all(self.folder, staged, people, self.owner)
+        self.outcome.added["recording"] = len({segment.upload for segment in stored.segments})
+        self.outcome.notes += stored.notes
+        taught = self._add_labels(people, stored.labels)
+        self._add_rows(RecordedState, "medication.csv", self.folder.states, people)
+        self._add_rows(Dose, "doses.csv", self.folder.doses, people)
+        if +self.outcome.added:
+            self._mark(stored.segments, taught)
+        return self.outcome
+
+    def _add_homes(self) -> dict[str, Home]:
+        known, homes = {fold(home.name): home for home in self.study.homes.all()}, {}
+        for name, setups in self.folder.description.homes.items():
+            timezone = setups[ALWAYS].timezone
+            home = known.get(fold(name)) or self.study.homes.create(name=name, timezone=timezone)
+            if home.timezone != timezone:
+                raise InputError(f"study.toml: the home {name} is stored in {home.timezone}")
+            for applies_from, described in setups.items():
+                fields = {k: v for k, v in asdict(described).items() if k != "timezone"}
+                setup, new = home.setups.get_or_create(applies_from=applies_from, defaults=fields)
+                if new:
+                    self.outcome.added["home set-up"] += 1
+                    self.changed_homes.add(home)
+                elif setup.describe() != described:
+                    self.outcome.notes.append(
+                        f"study.toml: the stored set-up of {setup} differs, and was kept; "
+                        f"to change it from a date, add [[homes.{name}.changes]]"
+                    )
+            homes[name] = home
+        return homes
+
+    def _add_participants(self, homes: dict[str, Home]) -> dict[str, Participant]:
+        known = {fold(person.code): person for person in self.study.participants.all()}
+        table, people = self.folder.participants, {}
+        for code, row in zip(
+            table.index, queries.records(table.drop(columns="partner")), strict=True
+        ):
+            row["home"] = homes[row["home"]]
+            person = known.get(fold(code)) or self.study.participants.create(code=code, **row)
+            if person.home != row["home"]:
+                raise InputError(f"participants.csv: {code} is stored in the home {person.home}")
+            if differing := [name for name, value in row.items() if getattr(person, name) != value]:
+                self.outcome.notes.append(
+                    f"participants.csv: {code} keeps the stored {', '.join(differing)}"
+                )
+            self.outcome.added["participant"] += fold(code) not in known
+            people[code] = person
+        for code, partner in table.partner[table.partner != ""].items():
+            unpartnered = Participant.objects.filter(pk=people[code].pk, partner=None)
+            unpartnered.update(partner=people[partner])
+        return people
+
+    def _add_labels(
+        self, people: dict[str, Participant], inside_recordings: list[folder_recordings.Labelled]
+    ) -> set[Home]:
+        """Return the homes that have new labels."""
+        files = [(people[code], name, t, None) for (code, name), t in self.folder.labels.items()]
+        homes = set()
+        for person, name, table, upload in [*files, *inside_recordings]:
+            if labels.add_approved_labels(person, name, table, self.owner, upload):
+                self.outcome.added["label set"] += 1
+                homes.add(person.home)
+                faults = labels.faults_in(table.sort_values("start"), person)
+                self.outcome.notes += [f"{name}: not learnt from: {fault}" for fault in faults]
+        for home in sorted(homes - self.changed_homes, key=str):
+            if all(setup.localiser() for setup in home.setups.all()):
+                self.outcome.notes.append(
+                    f"the home {home} keeps its localiser; `homegait retrain` uses the new labels"
+                )
+        return homes
+
+    def _add_rows(
+        self,
+        model: type[RecordedState | Dose],
+        file: str,
+        table: pd.DataFrame,
+        people: dict[str, Participant],
+    ) -> None:
+        table = table.assign(participant=[people[code].pk for code in table.participant])
+        table = table.rename(columns={"participant": "participant_id"})
+        listed = {tuple(row.values()): row for row in queries.records(table)}
+        theirs = model.objects.filter(participant__in=set(table.participant_id))
+        stored = set(theirs.values_list(*table.columns))
+        new: list[Any] = [model(**row) for key, row in listed.items() if key not in stored]
+        model.objects.bulk_create(new)
+        self.outcome.added[str(model._meta.verbose_name)] = len(new)
+        if gone := len(stored - listed.keys()):
+            self.outcome.notes.append(f"{file}: {gone} stored rows are not in it, and were kept")
+
+    def _mark(self, segments: list[Segment], taught: set[Home]) -> None:
+        periods = defaultdict(list)
+        for segment in segments:
+            periods[segment.assignment.participant].append((segment.start, segment.end))
+        for home in self.changed_homes | taught | {person.home for person in periods}:
+            marking.mark_localisers(home)
+        for home in self.changed_homes:
+            marking.mark_days_of_home(home)
+        for person, recorded in periods.items():
+            marking.mark_days(person, recorded)
+        marking.mark_study(self.study)

@@ -1,0 +1,46 @@
+"""Files, stored under their checksums. They never change, so one that exists is the right one."""
+
+import hashlib
+import os
+import uuid
+from pathlib import Path
+
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage, default_storage
+
+
+class WholeFileStorage(FileSystemStorage):
+    """A file appears only when it is whole, so a crash never leaves half of one under its name."""
+
+    def __init__(self) -> None:
+        super().__init__(allow_overwrite=True)
+
+    def _save(self, name: str, content: File) -> str:
+        partial = super()._save(f"partial/{uuid.uuid4().hex}", content)  # type: ignore[misc]
+        with Path(self.path(partial)).open("rb+") as file:
+            os.fsync(file.fileno())
+        target = Path(self.path(name))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        Path(self.path(partial)).replace(target)
+        return name
+
+
+def checksum_of(data: bytes | Path) -> str:
+    if isinstance(data, bytes):
+        return hashlib.sha256(data).hexdigest()
+    with data.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def store(checksum: str, content: File) -> None:
+    if not default_storage.exists(_name(checksum)):
+        default_storage.save(_name(checksum), content)
+
+
+def read(checksum: str) -> bytes:
+    with default_storage.open(_name(checksum)) as file:
+        return file.read()
+
+
+def _name(checksum: str) -> str:
+    return f"{checksum[:2]}/{checksum}"

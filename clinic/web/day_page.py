@@ -1,0 +1,80 @@
+"""What the page of one participant's day shows."""
+
+from datetime import date, datetime
+from typing import Any
+
+from django.db.models import Max, Min, Q
+
+from clinic import queries
+from clinic.models import Analysis, Job, Participant
+from medstate.baseline import FROZEN_DAYS
+from medstate.rules import day_bounds
+from medstate.windows import in_usable_windows
+
+
+class DayPage:
+    def __init__(self, person: Participant, day: date) -> None:
+        self.person, self.date, self.zone = person, day, person.home.zone
+        self.start, self.end = day_bounds(day, self.zone)
+        self.has_states = person.group == Participant.Group.PD
+        self.neighbours = person.days.aggregate(
+            previous=Max("date", filter=Q(date__lt=day)), next=Min("date", filter=Q(date__gt=day))
+        )
+        jobs = person.study.jobs.out_of_date()
+        self.job = jobs.filter(participant=person, date=day).first()
+        self.states_are_behind = jobs.filter(stage=Job.Stage.STUDY).exists()
+        self.day = person.days.select_related("setup__home", "localiser").filter(date=day).first()
+        if not self.day:
+            return
+        self.visits, self.gaps = list(self.day.visits.all()), list(self.day.gaps.all())
+        self.states = list(person.states.filter(start__lt=self.end, end__gt=self.start))
+        self.doses = list(person.doses.filter(time__gte=self.start, time__lt=self.end))
+        self.analysis = Analysis.objects.filter(study=person.study).first()
+        usable = person.days.filter(localiser=self.day.localiser, windows__unusable_reason="")
+        self.baseline_days = usable.distinct().count()
+        self.baseline_is_provisional = self.baseline_days < FROZEN_DAYS
+
+        windows = queries.windows_of(person, day=self.day)
+        transitions = queries.transitions_of(person, day=self.day)
+        counted = in_usable_windows(transitions, windows)
+        counted = counted[counted.pair.isin(queries.reported_pairs(self.day.setup))]
+        self.transitions = queries.records(
+            transitions.assign(counted=transitions.index.isin(counted.index))
+        )
+        pairs = counted.groupby(["window", "pair"]).duration_s.agg(["count", "mean"]).reset_index()
+        self.windows: list[dict[str, Any]] = [
+            row
+            | {
+                "pairs": queries.records(pairs[pairs.window == pk]),
+                "observed_h": row["observed_s"] / 3600,
+                "off_text": probability_text(row["off_probability"]),
+            }
+            for pk, row in zip(windows.index, queries.records(windows), strict=True)
+        ]
+        self.has_estimates = bool(windows.off_probability.notna().any())
+
+    def events(self) -> list[tuple[str, str, str]]:
+        """Return the start, end and description of all else that the timeline draws."""
+        events: list[tuple[datetime, datetime | None, str]] = [
+            *((one.start, one.end, one.room) for one in self.visits),
+            *((one.start, one.end, f"({one.cause})") for one in self.gaps),
+            *((one.start, one.end, f"Recorded {one.state}") for one in self.states),
+            *((one.time, None, f"Took {one}") for one in self.doses),
+        ]
+        return [
+            (self._clock(start), self._clock(end) if end else "", what)
+            for start, end, what in sorted(events, key=lambda event: event[0])
+        ]
+
+    def _clock(self, moment: datetime) -> str:
+        local = moment.astimezone(self.zone)
+        return f"{local:%H:%M:%S}" + ("" if local.date() == self.date else f", {local:%d %b}")
+
+
+def probability_text(probability: float | None) -> str:
+    """Round to 5%, and never to certainty: the classifier learns from few windows."""
+    if probability is None:
+        return ""
+    if not 0.05 <= probability <= 0.95:
+        return "under 5%" if probability < 0.05 else "over 95%"
+    return f"{round(probability * 20) * 5}%"

@@ -1,0 +1,14 @@
+from django.contrib import admin
+from django.contrib.auth import views as auth
+from django.urls import path
+
+from clinic.web import views
+
+urlpatterns = [
+    path("", views.participants, name="participants"),
+    path("participants/<int:pk>/", views.participant, name="participant"),
+    path("participants/<int:pk>/<str:iso_date>/", views.day, name="day"),
+    path("accounts/login/", auth.LoginView.as_view(), name="login"),
+    path("accounts/logout/", auth.LogoutView.as_view(), name="logout"),
+    path("admin/", admin.site.urls),
+]

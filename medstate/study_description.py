@@ -1,0 +1,85 @@
+"""study.toml: a study's name and settings, and the set-ups of its homes."""
+
+import tomllib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from localisation.errors import InputError, naming
+from localisation.home import MAX_NAME_LENGTH, Home, find_name, fold
+from localisation.readers.tables import read_text
+from medstate.rules import Rules
+
+ALWAYS = date.min
+_REQUIRED = ("timezone", "rooms", "hubs", "gateways")
+_CHANGEABLE = ("rooms", "hubs", "gateways", "doors", "pairs")
+
+Setups = dict[date, Home]
+"""A home's set-ups by the local date from which each applies, in order. The first is ALWAYS."""
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str
+    simulated: bool
+    rules: Rules
+    homes: dict[str, Setups]
+    ignored: list[str]  # keys that mean nothing here, and may be typing mistakes
+
+
+def read_description(path: Path) -> Description:
+    try:
+        document = _table("the file", tomllib.loads(read_text(path)))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"is not valid TOML: {error}") from error
+    if not isinstance(document.get("simulated", False), bool):
+        raise InputError("simulated must be true or false")
+    ignored = _unknown("", document, ("name", "simulated", "settings", "homes"))
+    if not isinstance(document.get("homes"), dict) or not document["homes"]:
+        raise InputError("describes no home; add a table [homes.NAME]")
+    homes: dict[str, Setups] = {}
+    for name, home in document["homes"].items():
+        with naming(f"homes.{name}"):
+            if find_name(name, homes):
+                raise InputError("is described twice")
+            homes[_name(name)] = _setups(_table("a home", home), f"homes.{name}.", ignored)
+    with naming("settings"):
+        rules = Rules.describe(_table("it", document.get("settings", {})))
+    simulated = document.get("simulated", False)
+    return Description(_name(document.get("name")), simulated, rules, homes, ignored)
+
+
+def _setups(home: dict[str, Any], prefix: str, ignored: list[str]) -> Setups:
+    if missing := [key for key in _REQUIRED if key not in home]:
+        raise InputError(f"has no {', '.join(missing)}")
+    ignored += _unknown(prefix, home, ("timezone", "changes", *_CHANGEABLE))
+    current = {key: home[key] for key in ("timezone", *_CHANGEABLE) if key in home}
+    setups = {ALWAYS: Home.describe(**current)}
+    changes = home.get("changes", [])
+    for change in changes if isinstance(changes, list) else [changes]:
+        change = _table("each change", change)
+        if type(change.get("from")) is not date or change["from"] <= max(setups):
+            raise InputError("each change needs a later date than the last, like from = 2026-03-04")
+        ignored += _unknown(f"{prefix}changes.", change, ("from", *_CHANGEABLE))
+        current |= {key: change[key] for key in _CHANGEABLE if key in change}
+        with naming(f"from {change['from']}"):
+            setups[change["from"]] = Home.describe(**current)
+    return setups
+
+
+def _table(what: str, value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise InputError(f"{what} must be a table of keys and values")
+    return {fold(key): entry for key, entry in value.items()}
+
+
+def _unknown(prefix: str, table: Mapping[str, object], known: Collection[str]) -> list[str]:
+    return [prefix + key for key in table if key not in known]
+
+
+def _name(name: object) -> str:
+    if isinstance(name, str) and 0 < len(name.strip()) <= MAX_NAME_LENGTH and name.isprintable():
+        return name.strip()
+    raise InputError(f"needs a name, in quotes, of 1 to {MAX_NAME_LENGTH} printable characters")
