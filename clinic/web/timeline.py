@@ -1,8 +1,8 @@
 """One day as a Plotly figure. It is a plain dict, which is far quicker than plotly's objects."""
 
+import html
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from html import escape
 from itertools import cycle
 from typing import Any
 
@@ -21,7 +21,7 @@ def timeline_figure(page: DayPage) -> dict[str, Any]:
     assert page.day
     rooms = [*page.day.setup.rooms]
     causes = sorted({gap.cause for gap in page.gaps})
-    rows = {"y": [*map(escape, rooms), *(f"<i>{cause}</i>" for cause in causes)]}
+    rows = {"y": [*map(_text, rooms), *(f"<i>{cause}</i>" for cause in causes)]}
     traces = [*_rooms(page, rooms, causes), *_walks(page)]
     heights = {"y": len(rows["y"]) * _ROW_PX, "y2": _WALKS_PX}
     if page.has_states:
@@ -31,8 +31,8 @@ def timeline_figure(page: DayPage) -> dict[str, Any]:
 
     total = sum(heights.values()) + _SPACE_PX * (len(heights) - 1)
     layout: dict[str, Any] = {
-        "height": total + 60,
-        "margin": {"l": 10, "r": 24, "t": 26, "b": 34},
+        "height": total + 70,
+        "margin": {"l": 10, "r": 24, "t": 36, "b": 34},
         "font": {"family": "system-ui, sans-serif", "color": _INK, "size": 13},
         "barmode": "overlay",
         "showlegend": False,
@@ -85,7 +85,7 @@ def _walks(page: DayPage) -> Iterator[Trace]:
         "yaxis": "y2",
         "x": [_wall(page, walk["start"]) for walk in walks],
         "y": [walk["duration_s"] for walk in walks],
-        "text": [escape(f"{walk['origin']} to {walk['destination']}") for walk in walks],
+        "text": [_text(f"{walk['origin']} to {walk['destination']}") for walk in walks],
         "marker": {
             "color": _INK,
             "size": 7,
@@ -113,7 +113,7 @@ def _medication(page: DayPage) -> Iterator[Trace]:
         "yaxis": "y3",
         "x": [_wall(page, dose.time) for dose in page.doses],
         "y": [2] * len(page.doses),
-        "text": [escape(str(dose)) for dose in page.doses],
+        "text": [_text(str(dose)) for dose in page.doses],
         "marker": {"color": _INK, "size": 11, "symbol": "triangle-up"},
         "hovertemplate": "%{text}, at %{x|%H:%M}<extra></extra>",
     }
@@ -128,7 +128,7 @@ def _bars(
     *,
     worded: bool = False,
 ) -> Trace:
-    """Draw periods along one row. Plotly reads tags in text, so users' words are escaped."""
+    """Draw periods along one row."""
     shown = [(max(start, page.start), min(end, page.end)) for start, end, _ in periods]
     walls = [[t.astimezone(page.zone).replace(tzinfo=None) for t in pair] for pair in shown]
     return {
@@ -141,13 +141,18 @@ def _bars(
         "width": 0.8,
         # The outline keeps a stay of seconds visible when the whole day is shown.
         "marker": {"color": colour, "line": {"color": "white" if worded else colour, "width": 1}},
-        "text": [escape(text) for *_, text in periods],
+        "text": [_text(text) for *_, text in periods],
         "textposition": "inside" if worded else "none",
         "insidetextanchor": "middle",
         "textangle": 0,
         "customdata": [f"{start:%H:%M:%S} to {end:%H:%M:%S}" for start, end in walls],
         "hovertemplate": "%{text}, %{customdata}<extra></extra>",
     }
+
+
+def _text(words: str) -> str:
+    """Plotly reads tags in its labels, so users' words are escaped."""
+    return html.escape(words, quote=False)
 
 
 def _wall(page: DayPage, moment: datetime) -> str:

@@ -1,0 +1,72 @@
+import io
+import shutil
+
+import pandas as pd
+import pytest
+from django.core.management import call_command
+
+from clinic.pipeline import training
+from medstate.simulation import Cohort, Person, bungalow, write_study
+
+PLAN = bungalow("house")
+COHORT = Cohort(
+    "trial",
+    (Person("HC1", PLAN, "HC"), Person("PD1", PLAN)),
+    days=2,
+    hours=(6, 8.25),
+    acceleration_rate_hz=5,
+)
+
+
+@pytest.fixture(autouse=True)
+def _storage(transactional_db, settings, tmp_path, monkeypatch):
+    settings.MEDIA_ROOT = tmp_path / "files"
+    monkeypatch.setattr(training, "METHOD", "rf")  # real, and quick; tests/system uses the default
+
+
+@pytest.fixture(scope="session")
+def _simulated(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trial")
+    write_study(folder, COHORT)
+    return folder
+
+
+@pytest.fixture
+def folder(_simulated, tmp_path):
+    """A study folder of two people and two mornings, which a test may change."""
+    return shutil.copytree(_simulated, tmp_path / "study")
+
+
+@pytest.fixture
+def edit(folder):
+    def edit(name, change):
+        table = pd.read_csv(folder / name, dtype=str, keep_default_na=False)
+        change(table).to_csv(folder / name, index=False)
+        return table
+
+    return edit
+
+
+@pytest.fixture
+def run():
+    def run(*arguments):
+        output = io.StringIO()
+        call_command(*map(str, arguments), stdout=output)
+        return output.getvalue()
+
+    return run
+
+
+@pytest.fixture
+def export(run, tmp_path):
+    def export():
+        run("export", "trial", "--out", tmp_path / "export")
+        return {file.name: file.read_text() for file in (tmp_path / "export").iterdir()}
+
+    return export
+
+
+@pytest.fixture
+def analysed(run, folder):
+    run("import_study", folder)
+    run("nightly")

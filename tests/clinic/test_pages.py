@@ -1,0 +1,69 @@
+from datetime import date
+
+import pytest
+from django.urls import reverse
+
+from clinic.models import Job, Participant, Setup, Study, User, Visit
+from clinic.web.day_page import probability_text
+from clinic.web.urls import urlpatterns
+
+
+def member_of(study, name):
+    user = User.objects.create_user(name)
+    study.members.create(user=user, clinician=True)
+    return user
+
+
+@pytest.fixture
+def person(client, analysed):
+    client.force_login(member_of(Study.objects.get(name="trial"), "member"))
+    return Participant.objects.get(code="PD1")
+
+
+def day_url(person, day="2025-06-02"):
+    return reverse("day", args=[person.pk, day])
+
+
+def test_every_page_keeps_out_strangers_and_members_of_other_studies(client, person):
+    values = {"pk": person.pk, "iso_date": "2025-06-02"}
+    urls = [
+        reverse(page.name, kwargs={name: values[name] for name in page.pattern.converters})
+        for page in urlpatterns
+        if getattr(page, "name", "login") not in ("login", "logout")
+    ]
+    assert all(b"PD1" in client.get(url, follow=True).content for url in urls)
+    client.logout()
+    for url in [*urls, "/admin/"]:
+        assert "login" in client.get(url).url
+    client.force_login(member_of(Study.objects.create(name="other"), "outsider"))
+    assert [client.get(url).status_code for url in urls] == [200, 404, 404]
+    assert b"PD1" not in client.get("/").content
+    assert "login" in client.get("/admin/").url
+
+
+def test_participant_opens_on_the_latest_day_and_other_days_say_what_they_are(client, person):
+    assert client.get(reverse("participant", args=[person.pk])).url == day_url(person, "2025-06-03")
+    page = client.get(day_url(person))
+    for words in ("Simulated", "Not recorded for 100%", "A baseline needs 3 usable days"):
+        assert words in page.text
+    assert "no-store" in page["Cache-Control"]
+    assert "Nothing was recorded" in client.get(day_url(person, "2025-07-01")).text
+    for impossible in ("2025-02-30", "0001-01-01"):
+        assert client.get(day_url(person, impossible)).status_code == 404
+    person.jobs.filter(date=date(2025, 6, 2)).update(state=Job.State.FAILED)
+    assert "an earlier result" in client.get(day_url(person)).text
+
+
+def test_names_stay_text_on_the_page_and_in_the_chart(client, person):
+    name = "</script><b>bed</b>"
+    Participant.objects.filter(pk=person.pk).update(code=name)
+    Visit.objects.filter(room="bedroom").update(room=name)
+    Setup.objects.update(rooms=[name, "hall"])
+    page = client.get(day_url(person))
+    assert "<b>" not in page.text + client.get("/").text + str(page.context["figure"])
+    assert "&lt;b&gt;bed" in page.context["figure"]["layout"]["yaxis"]["ticktext"][0]
+
+
+def test_probability_is_never_shown_as_certain():
+    shown = [probability_text(p) for p in (None, 0, 0.337, 0.999)]
+    assert shown == ["", "under 5%", "35%", "over 95%"]
