@@ -10,15 +10,15 @@ from localisation.localiser import Lesson, Localiser, Method
 
 
 def _default() -> Method:
-    from localisation.networks.method import COMPACT, MdcsaMethod
+    from localisation.networks.compact import CompactMethod
 
-    return MdcsaMethod(COMPACT)
+    return CompactMethod()
 
 
 def _mdcsa() -> Method:
-    from localisation.networks.method import PUBLISHED, MdcsaMethod
+    from localisation.networks.published import PublishedMethod
 
-    return MdcsaMethod(PUBLISHED)
+    return PublishedMethod()
 
 
 def _rf() -> Method:

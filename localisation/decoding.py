@@ -1,33 +1,18 @@
-"""The likeliest path through a linear chain, and how probable each of its steps is."""
+"""The likeliest path through a linear chain, and how probable each state is at each step.
 
-from collections.abc import Sequence
+`scores` (step, state) and `moves` (from, to) are log potentials, and -inf forbids.
+"""
 
 import numba
 import numpy as np
 
 
-def decode(
-    scores: np.ndarray, moves: np.ndarray, spans: Sequence[tuple[int, int]]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the best state at each step, and its marginal probability.
-
-    `scores` (step, state) and `moves` (from, to) are log potentials, and -inf forbids. Each span
-    is a chain of its own. Steps outside the spans get state 0 and probability 0.
-    """
-    path, probability = np.zeros(len(scores), np.int64), np.zeros(len(scores))
-    scores, moves = scores.astype(np.float64), moves.astype(np.float64)
-    for start, stop in spans:
-        path[start:stop] = best = _viterbi(scores[start:stop], moves)
-        marginal = _marginals(scores[start:stop], moves)
-        probability[start:stop] = marginal[np.arange(stop - start), best]
-    return path, probability
-
-
 @numba.njit(cache=True, nogil=True)
-def _viterbi(scores: np.ndarray, moves: np.ndarray) -> np.ndarray:
+def viterbi(scores: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    """Return the state at each step of the best path."""
     steps, states = scores.shape
     came_from = np.zeros((steps, states), np.int16)
-    best, following = scores[0].copy(), np.empty(states)
+    best, following = scores[0].astype(np.float64), np.empty(states)
     for step in range(1, steps):
         for state in range(states):
             top = -np.inf
@@ -43,8 +28,10 @@ def _viterbi(scores: np.ndarray, moves: np.ndarray) -> np.ndarray:
     return path
 
 
-def _marginals(scores: np.ndarray, moves: np.ndarray) -> np.ndarray:
-    likelihood = np.exp(scores - scores.max(axis=1, keepdims=True))
+def marginals(scores: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    """Return the probability of each state at each step."""
+    likelihood = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=np.float64)
+    moves = moves.astype(np.float64)
     forward = _messages(likelihood, np.exp(moves))
     backward = _messages(likelihood[::-1].copy(), np.exp(moves).T.copy())[::-1]
     joint = forward * likelihood * backward

@@ -5,8 +5,6 @@ from torch import Tensor, nn
 
 from localisation.track import UNKNOWN
 
-_IMPOSSIBLE = -1e4  # finite, because the gradient of logsumexp over -inf alone is NaN
-
 
 class Crf(nn.Module):
     """The standard likelihood, in place of the misprinted equation 12 of Jovan et al. 2023."""
@@ -22,13 +20,16 @@ class Crf(nn.Module):
         """
         candidates = torch.arange(scores.shape[-1], device=scores.device)
         fits = (rooms[..., None] == candidates) | (rooms[..., None] == UNKNOWN)
-        both = self._log_partition(torch.cat([scores, scores.masked_fill(~fits, _IMPOSSIBLE)]))
-        every_path, fitting_paths = both.chunk(2)
-        return every_path - fitting_paths
+        likelihood = scores.softmax(dim=-1, dtype=torch.float64)
+        every_path, fitting = self._log_total(torch.cat([likelihood, likelihood * fits])).chunk(2)
+        return (every_path - fitting).to(scores)
 
-    def _log_partition(self, scores: Tensor) -> Tensor:
-        first, *rest = scores.unbind(dim=1)
-        total = first
+    def _log_total(self, likelihood: Tensor) -> Tensor:
+        """The forward algorithm, rescaled at each step: far cheaper than working in logarithms."""
+        moves = self.moves.to(likelihood).exp()
+        weights, *rest = likelihood.unbind(dim=1)
+        totals = [weights.sum(dim=1, keepdim=True)]
         for step in rest:
-            total = torch.logsumexp(total[:, :, None] + self.moves, dim=1) + step
-        return torch.logsumexp(total, dim=1)
+            weights = (weights / totals[-1]) @ moves * step
+            totals.append(weights.sum(dim=1, keepdim=True))
+        return torch.cat(totals, dim=1).log().sum(dim=1)

@@ -3,9 +3,11 @@
 Where the paper is silent: each attention has one head and no mask; convolutions are padded on
 the left; and the attention of equation 5, which has no skip connection, starts near the
 identity, because it trains badly from a random start.
+
+With `dilations`, which the paper does not have, signal strength is embedded together with its
+neighbours on both sides, beyond the frame, and equation 5 gains a skip connection.
 """
 
-import math
 from collections.abc import Sequence
 
 import torch
@@ -15,20 +17,39 @@ from torch.nn import functional as F
 KERNELS = (1, 4, 7)
 
 
+class Convolution(nn.Module):
+    """A convolution over the steps at the given offsets. On a CPU it is faster than Conv1d."""
+
+    def __init__(self, width: int, offsets: Sequence[int]) -> None:
+        super().__init__()
+        self.offsets = offsets
+        self.mix = nn.Linear(len(offsets) * width, width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        first, last = self.offsets[0], self.offsets[-1]
+        padded = F.pad(x, (0, 0, -first, last))
+        taps = [padded.narrow(1, offset - first, x.shape[1]) for offset in self.offsets]
+        return self.mix(torch.cat(taps, dim=-1))
+
+
 class ModalityEmbedding(nn.Module):
-    """Equation 1: a trained projection, plus the standard sinusoids."""
+    """Equation 1: a trained projection, cut into frames, plus the standard sinusoids."""
 
     sinusoids: Tensor
 
-    def __init__(self, inputs: int, width: int, steps: int) -> None:
+    def __init__(self, inputs: int, width: int, steps: int, dilations: Sequence[int] = ()) -> None:
         super().__init__()
         self.project = nn.Linear(inputs, width)
+        self.surroundings = nn.ModuleList(Convolution(width, (-d, 0, d)) for d in dilations)
         angles = torch.arange(steps)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)
         sinusoids = torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
         self.register_buffer("sinusoids", sinusoids, persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.project(x) + self.sinusoids
+        x = self.project(x)
+        for convolve in self.surroundings:
+            x = x + F.relu(convolve(x))
+        return x.reshape(-1, *self.sinusoids.shape) + self.sinusoids
 
 
 class SelfAttention(nn.Module):
@@ -39,8 +60,8 @@ class SelfAttention(nn.Module):
         self.query, self.key, self.value = (nn.Linear(width, width, bias=False) for _ in range(3))
 
     def forward(self, view: Tensor, x: Tensor) -> Tensor:
-        scores = self.query(view) @ self.key(view).mT / math.sqrt(x.shape[-1])
-        return scores.softmax(dim=-1) @ self.value(x)
+        head = self.query(view)[:, None], self.key(view)[:, None], self.value(x)[:, None]
+        return F.scaled_dot_product_attention(*head).squeeze(1)
 
 
 class ConvolutionalAttention(nn.Module):
@@ -48,13 +69,12 @@ class ConvolutionalAttention(nn.Module):
 
     def __init__(self, width: int, kernel: int) -> None:
         super().__init__()
-        self.convolve = nn.Conv1d(width, width, kernel)
+        self.convolve = Convolution(width, range(1 - kernel, 1))
         self.attend = SelfAttention(width)
         self.norm = nn.LayerNorm(width)
 
     def forward(self, x: Tensor) -> Tensor:
-        local = self.convolve(F.pad(x.mT, (self.convolve.kernel_size[0] - 1, 0))).mT
-        return self.norm(self.attend(local, x) + x)
+        return self.norm(self.attend(self.convolve(x), x) + x)
 
 
 class GatedResidualNetwork(nn.Module):
@@ -91,7 +111,7 @@ class Branch(nn.Module):
 
 
 class Mdcsa(nn.Module):
-    """Equations 1 to 10: frames of both modalities in, room scores and a hub logit out."""
+    """Equations 1 to 10: whole frames of both modalities in, room scores and a hub logit out."""
 
     def __init__(
         self,
@@ -103,23 +123,28 @@ class Mdcsa(nn.Module):
         width: int,
         dropout: float,
         kernels: Sequence[int] = KERNELS,
+        dilations: Sequence[int] = (),
     ) -> None:
         super().__init__()
-        self.embed_rssi = ModalityEmbedding(rssi_inputs, width, steps)
+        self.skips = bool(dilations)
+        self.embed_rssi = ModalityEmbedding(rssi_inputs, width, steps, dilations)
         self.embed_acceleration = ModalityEmbedding(acceleration_inputs, width, steps)
         self.branches = nn.ModuleList(Branch(width, kernel, dropout) for kernel in kernels)
         self.attend = SelfAttention(width)
         for projection in (self.attend.query, self.attend.key, self.attend.value):
             nn.init.eye_(projection.weight)
-        self.merge = nn.Conv1d(width, width, len(kernels), stride=len(kernels))
+        self.merge = nn.Linear(len(kernels) * width, width)  # a convolution of that stride
         self.regularise = nn.Sequential(nn.LayerNorm(width), nn.Dropout(dropout))
         self.room = nn.Linear(width, rooms)
         self.hub = nn.Linear(width, 1)
 
     def forward(self, rssi: Tensor, acceleration: Tensor) -> tuple[Tensor, Tensor]:
+        sequences = rssi.shape[:2]
         rssi, acceleration = self.embed_rssi(rssi), self.embed_acceleration(acceleration)
         # Interleaved, so that the strided convolution merges the views of one step.
         views = torch.stack([branch(rssi, acceleration) for branch in self.branches], dim=2)
         views = views.flatten(1, 2)
-        hidden = self.regularise(self.merge(self.attend(views, views).mT).mT)
+        attended = self.attend(views, views)
+        attended = attended + views if self.skips else attended
+        hidden = self.regularise(self.merge(attended.reshape(*sequences, -1)))
         return self.room(hidden), self.hub(hidden).squeeze(-1)

@@ -1,12 +1,12 @@
 """RAdam inside Lookahead, with early stopping (Jovan et al. 2023, section 5)."""
 
-import copy
 import math
 from collections.abc import Callable, Iterable
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 
 def device() -> torch.device:
@@ -22,15 +22,13 @@ class Lookahead:
         self.slow = [weight.detach().clone() for weight in self.fast]
         self.steps = 0
 
-    def step(self, loss: Tensor) -> None:
-        self.inner.zero_grad()
-        loss.backward()
+    @torch.no_grad()
+    def step(self) -> None:
         self.inner.step()
         self.steps += 1
         if self.steps % self.k == 0:
-            with torch.no_grad():
-                for slow, fast in zip(self.slow, self.fast, strict=True):
-                    fast.copy_(slow.lerp_(fast, self.alpha))
+            for slow, fast in zip(self.slow, self.fast, strict=True):
+                fast.copy_(slow.lerp_(fast, self.alpha))
 
 
 def validation_blocks(count: int, block: int, every: int = 5) -> np.ndarray:
@@ -47,20 +45,30 @@ def train(
     learning_rate: float,
     max_epochs: int,
     patience: int,
+    cooling_epochs: int = 1,
 ) -> None:
-    """Train until the validation loss stops falling, and keep the weights that did best."""
-    optimiser = Lookahead(torch.optim.RAdam(network.parameters(), learning_rate, foreach=True))
-    best_loss, best_epoch, best_weights = math.inf, 0, copy.deepcopy(network.state_dict())
+    """Train until the validation loss stops falling, and keep the weights that did best.
+
+    The learning rate falls steadily over the last `cooling_epochs`.
+    """
+    # The parameters become views of one vector: updating a hundred small tensors is slow.
+    parameters = list(network.parameters())
+    weights = parameters_to_vector(parameters).detach()
+    vector_to_parameters(weights, parameters)
+    radam = torch.optim.RAdam([weights], learning_rate)
+    optimiser = Lookahead(radam)
+    best_loss, best_epoch, best_weights = math.inf, 0, weights.clone()
     for epoch in range(max_epochs):
+        radam.param_groups[0]["lr"] = learning_rate * min(1, (max_epochs - epoch) / cooling_epochs)
         network.train()
         for loss in epoch_losses():
-            optimiser.step(loss)
+            weights.grad = torch.cat([g.flatten() for g in torch.autograd.grad(loss, parameters)])
+            optimiser.step()
         network.eval()
         with torch.no_grad():
             held_out = validation_loss()
         if held_out < best_loss:
-            best_loss, best_epoch = held_out, epoch
-            best_weights = copy.deepcopy(network.state_dict())
+            best_loss, best_epoch, best_weights = held_out, epoch, weights.clone()
         elif epoch - best_epoch >= patience:
             break
-    network.load_state_dict(best_weights)
+    weights.copy_(best_weights)

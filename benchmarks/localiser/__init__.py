@@ -1,0 +1,1 @@
+"""How well the localisers find rooms and time crossings. See docs/localiser.md."""
