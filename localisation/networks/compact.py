@@ -39,9 +39,11 @@ class CompactMethod(NetworkMethod):
     variation: Variation = field(default_factory=Variation)
     routing: Routing = field(default_factory=Routing)
 
-    def fit(self, home: Home, lessons: Sequence[Lesson], seed: int) -> None:
+    def _train(
+        self, home: Home, lessons: Sequence[Lesson], rng: np.random.Generator
+    ) -> RoomNetwork:
         reel, is_hub = Reel.of(lessons), np.isin(home.rooms, home.hubs)
-        held_out, rng = _held_out(reel), np.random.default_rng(seed)
+        held_out = _held_out(reel)
         taught = Clips(reel.labelled_only(~held_out), is_hub, self.variation, rng)
         checked = Clips(reel.labelled_only(held_out), is_hub, self.variation, rng)
         checks = checked.draw(_VALIDATION_CLIPS, self.clip_s)
@@ -54,7 +56,7 @@ class CompactMethod(NetworkMethod):
             dropout=self.dropout,
             dilations=self.dilations_s,
         )
-        self.network = network = RoomNetwork.untrained(shape, reel.room, seed)
+        network = RoomNetwork.untrained(shape, reel.room)
         training.train(
             network,
             lambda: (
@@ -67,6 +69,7 @@ class CompactMethod(NetworkMethod):
             patience=self.patience,
             cooling_epochs=self.max_epochs // 2,
         )
+        return network
 
     def predict(self, home: Home, grid: SignalGrid) -> tuple[np.ndarray, np.ndarray]:
         lead = grid.start % SECOND  # seconds of the clock, so that the grid's start does not matter

@@ -1,5 +1,6 @@
 """What the published and the compact MDCSA share: the network, its loss, and how it is stored."""
 
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
@@ -9,7 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from localisation.localiser import Method
+from localisation.home import Home
+from localisation.localiser import Lesson, Method
 from localisation.networks import training
 from localisation.networks.crf import Crf
 from localisation.networks.mdcsa import Mdcsa
@@ -48,8 +50,7 @@ class RoomNetwork(nn.Module):
         self.crf = Crf(shape.rooms)
 
     @classmethod
-    def untrained(cls, shape: Shape, labelled_rooms: np.ndarray, seed: int) -> Self:
-        torch.manual_seed(seed)
+    def untrained(cls, shape: Shape, labelled_rooms: np.ndarray) -> Self:
         network = cls(shape)
         network.learnt = torch.from_numpy(np.isin(np.arange(shape.rooms), labelled_rooms))
         return network.to(training.device())
@@ -82,13 +83,22 @@ class RoomNetwork(nn.Module):
 class NetworkMethod(Method):
     network: RoomNetwork
 
+    def fit(self, home: Home, lessons: Sequence[Lesson], seed: int) -> None:
+        with training.seeded(seed):
+            self.network = self._train(home, lessons, np.random.default_rng(seed))
+
+    @abstractmethod
+    def _train(
+        self, home: Home, lessons: Sequence[Lesson], rng: np.random.Generator
+    ) -> RoomNetwork: ...
+
     def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         weights = {name: value.cpu().numpy() for name, value in self.network.state_dict().items()}
         return asdict(self.network.shape), weights
 
     @classmethod
     def restore(cls, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
-        with torch.random.fork_rng([]):
+        with training.seeded(0):
             network = RoomNetwork(Shape(**settings))
         network.load_state_dict({name: torch.tensor(value) for name, value in arrays.items()})
         method = cls()

@@ -29,7 +29,9 @@ class PublishedMethod(NetworkMethod):
     dropout: float = 0.15
     batch_frames: int = 32
 
-    def fit(self, home: Home, lessons: Sequence[Lesson], seed: int) -> None:
+    def _train(
+        self, home: Home, lessons: Sequence[Lesson], rng: np.random.Generator
+    ) -> RoomNetwork:
         wrists = frames.wrists_in(lessons)
         inputs, rooms = frames.labelled_frames(lessons, wrists)
         is_hub = np.isin(home.rooms, home.hubs)
@@ -38,7 +40,7 @@ class PublishedMethod(NetworkMethod):
 
         modalities = wrists * len(home.gateways), wrists * _AXES
         shape = Shape(*modalities, len(home.rooms), frames.FRAME_STEPS, self.width, self.dropout)
-        self.network = network = RoomNetwork.untrained(shape, rooms, seed)
+        network = RoomNetwork.untrained(shape, rooms)
         deviation, mean = torch.std_mean(torch.from_numpy(inputs[taught]), dim=(0, 1))
         network.mean.copy_(mean)
         network.deviation.copy_(torch.where(deviation > 1e-3, deviation, 1.0))
@@ -47,7 +49,6 @@ class PublishedMethod(NetworkMethod):
             for batch in _batches(indices, self.batch_frames):
                 yield network.loss(inputs[batch], rooms[batch], is_hub)
 
-        rng = np.random.default_rng(seed)
         training.train(
             network,
             lambda: losses(rng.permutation(taught)),
@@ -56,6 +57,7 @@ class PublishedMethod(NetworkMethod):
             max_epochs=self.max_epochs,
             patience=self.patience,
         )
+        return network
 
     def predict(self, home: Home, grid: SignalGrid) -> tuple[np.ndarray, np.ndarray]:
         wrists = self.network.shape.acceleration_inputs // _AXES

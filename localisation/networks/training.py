@@ -1,12 +1,24 @@
 """RAdam inside Lookahead, with early stopping (Jovan et al. 2023, section 5)."""
 
 import math
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
+
+_GENERATOR = threading.Lock()
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Seed torch's one generator, and keep other threads that build networks from drawing on it."""
+    with _GENERATOR:
+        torch.manual_seed(seed)
+        yield
 
 
 def device() -> torch.device:
