@@ -1,6 +1,6 @@
 """Stored rows as the tables that the science takes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -81,12 +81,10 @@ def signals_in(segments: QuerySet[Segment]) -> list[tuple[str, str]]:
     return sorted(set(segments.values_list("assignment__wearable__name", "checksum")))
 
 
-def load_recordings(signals: Iterable[tuple[str, str]]) -> list[Recording]:
-    """Open what `signals_in` lists."""
-    return [
-        replace(Recording.from_bytes(storage.read(checksum)), wearable=wearable)
-        for wearable, checksum in signals
-    ]
+def load_recordings(signals: Iterable[tuple[str, str]]) -> Iterator[Recording]:
+    """Open what `signals_in` lists. Lazily, so that they are freed once they are on a grid."""
+    for wearable, checksum in signals:
+        yield replace(Recording.from_bytes(storage.read(checksum)), wearable=wearable)
 
 
 def labels_table(intervals: Iterable[Iterable[object]]) -> pd.DataFrame:

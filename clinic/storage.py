@@ -3,7 +3,11 @@
 import hashlib
 import os
 import uuid
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+from threading import Event
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
@@ -30,6 +34,28 @@ def checksum_of(data: bytes | Path) -> str:
         return hashlib.sha256(data).hexdigest()
     with data.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def copying(source: Path, target: Path) -> Iterator[Future[str]]:
+    """Copy a file to disk in the background, and yield its checksum to come. Leaving stops it."""
+    stopped = Event()
+
+    def copy() -> str:
+        digest = hashlib.sha256()
+        with source.open("rb") as reader, target.open("wb") as writer:
+            while not stopped.is_set() and (block := reader.read(2**22)):
+                digest.update(block)
+                writer.write(block)
+            writer.flush()
+            os.fsync(writer.fileno())
+        return digest.hexdigest()
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            yield pool.submit(copy)
+        finally:
+            stopped.set()
 
 
 def store(checksum: str, content: File) -> None:

@@ -15,6 +15,7 @@ from localisation.steps import STEP_MS, bridge, runs, steps_in
 MAX_GAP_S = 5.0  # packets lost for this long do not end a visit
 
 MEAN, DEVIATION, MINIMUM, MAXIMUM = range(4)
+_STEPS_AT_ONCE = steps_in(3600)  # an hour of samples fits in the cache
 
 
 @dataclass(frozen=True)
@@ -79,24 +80,34 @@ def build_grid(
         by_wearable[recording.wearable].append(recording)
     wearables = tuple(sorted(by_wearable))
     shape = (stop - start, len(wearables))
-    rssi_dbm = np.full((*shape, len(gateways)), np.nan, np.float32)
-    acceleration_g = np.full((*shape, 4, 3), np.nan, np.float32)
-    has_row = np.zeros(shape, bool)
-
+    grid = SignalGrid(
+        start,
+        wearables,
+        tuple(gateways),
+        np.full((*shape, len(gateways)), np.nan, np.float32),
+        np.full((*shape, 4, 3), np.nan, np.float32),
+        np.zeros(shape, bool),
+    )
     for wrist, wearable in enumerate(wearables):
-        whole = Recording.join(by_wearable[wearable])
-        inside = slice(*np.searchsorted(whole.strengths.steps, [start, stop]))
-        rows = whole.strengths.steps[inside] - start
-        has_row[rows, wrist] = True
-        for column, name in enumerate(whole.strengths.gateways):
-            if gateway := find_name(name, gateways):
-                rssi_dbm[rows, wrist, gateways.index(gateway)] = whole.strengths.dbm[inside, column]
+        for first in range(start, stop, _STEPS_AT_ONCE):
+            part = grid.between(first, first + _STEPS_AT_ONCE)
+            parts = [one.around(part.start, part.stop) for one in by_wearable[wearable]]
+            _fill(part, wrist, Recording.join(parts))
+    return grid
 
-        inside = slice(*np.searchsorted(whole.samples.time_ms, [start * STEP_MS, stop * STEP_MS]))
-        steps, summary = _summarise(whole.samples.take(inside))
-        has_row[steps - start, wrist] = True
-        acceleration_g[steps - start, wrist] = summary
-    return SignalGrid(start, wearables, tuple(gateways), rssi_dbm, acceleration_g, has_row)
+
+def _fill(grid: SignalGrid, wrist: int, recording: Recording) -> None:
+    strengths, samples = recording.strengths, recording.samples
+    rows = strengths.steps - grid.start
+    grid.has_row[rows, wrist] = True
+    for column, name in enumerate(strengths.gateways):
+        if gateway := find_name(name, grid.gateways):
+            grid.rssi_dbm[rows, wrist, grid.gateways.index(gateway)] = strengths.dbm[:, column]
+
+    first = np.searchsorted(samples.time_ms, grid.start * STEP_MS)
+    steps, summary = _summarise(samples.take(slice(first, None)))
+    grid.has_row[steps - grid.start, wrist] = True
+    grid.acceleration_g[steps - grid.start, wrist] = summary
 
 
 def _summarise(samples: Samples) -> tuple[np.ndarray, np.ndarray]:

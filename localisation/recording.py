@@ -1,7 +1,7 @@
 """What one wearable sent, in a form that can be cut and joined without changing it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -39,6 +39,9 @@ class Strengths:
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
+        parts = [part for part in parts if len(part.steps)]
+        if not parts:
+            return cls()
         names = {fold(name): name for part in parts for name in part.gateways}
         columns = sorted(names)
         all_steps = np.sort(np.concatenate([part.steps for part in parts]))
@@ -59,10 +62,11 @@ class Samples:
 
     time_ms: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     g: np.ndarray = field(default_factory=lambda: np.empty((0, 3), np.float32))
-    serial: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))  # -1: not numbered
+    serial: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))  # only in packets
 
     def take(self, index: np.ndarray | slice) -> Self:
-        return type(self)(self.time_ms[index], self.g[index], self.serial[index])
+        serial = self.serial[index] if len(self.serial) else self.serial
+        return type(self)(self.time_ms[index], self.g[index], serial)
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -71,10 +75,10 @@ class Samples:
         joined = cls(
             np.concatenate([part.time_ms for part in parts]),
             np.concatenate([part.g for part in parts]),
-            np.concatenate([part.serial for part in parts]),
         )
-        if (joined.serial >= 0).any():
-            joined = joined._without_echoes()
+        if any(len(part.serial) for part in parts):
+            serials = [p.serial if len(p.serial) else np.full(len(p.time_ms), -1) for p in parts]
+            joined = replace(joined, serial=np.concatenate(serials))._without_echoes()
         if (np.diff(joined.time_ms) > 0).all():
             return joined
         joined = joined.take(np.lexsort((*joined.g.T, joined.time_ms)))
@@ -96,7 +100,7 @@ class Samples:
 
 @dataclass(frozen=True)
 class Recording:
-    """The signal strength and acceleration of one wearable. Either may be empty."""
+    """The signal strength and acceleration of one wearable, in order. Either may be empty."""
 
     wearable: str
     strengths: Strengths = field(default_factory=Strengths)
@@ -109,6 +113,17 @@ class Recording:
         ends = [*steps[:1], *steps[-1:], *times[:1] // STEP_MS, *times[-1:] // STEP_MS]
         return int(min(ends)), int(max(ends)) + 1
 
+    def around(self, start: int, stop: int) -> Self:
+        """Return the steps from `start` to `stop`, with the samples that they may be echoes of."""
+        strengths, time_ms = self.strengths, self.samples.time_ms
+        rows = slice(*np.searchsorted(strengths.steps, [start, stop]))
+        edges_ms = [start * STEP_MS - _SAME_PACKET_MS, stop * STEP_MS]
+        return type(self)(
+            self.wearable,
+            Strengths(strengths.gateways, strengths.steps[rows], strengths.dbm[rows]),
+            self.samples.take(slice(*np.searchsorted(time_ms, edges_ms))),
+        )
+
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         """Join parts of one wearable's recording, in any order. What they share counts once."""
@@ -120,28 +135,38 @@ class Recording:
 
     def to_bytes(self) -> bytes:
         """Store the recording in whole dBm and mg, which is as fine as wearables measure."""
-        dbm = self.strengths.dbm
+        counters = {
+            "steps": self.strengths.steps,
+            "time_ms": self.samples.time_ms,
+            "serial": self.samples.serial,
+        }
         return bundle.pack(
-            {"wearable": self.wearable, "gateways": self.strengths.gateways},
             {
-                "step_gaps": np.diff(self.strengths.steps, prepend=0),
-                "dbm": np.rint(np.fmin(dbm, 0)).astype(np.int8),  # 0 is not heard
-                "time_gaps_ms": np.diff(self.samples.time_ms, prepend=0),
+                "wearable": self.wearable,
+                "gateways": self.strengths.gateways,
+                "first": {name: values[:1].tolist() for name, values in counters.items()},
+            },
+            {
+                "dbm": np.rint(np.fmin(self.strengths.dbm, 0)).astype(np.int8),  # 0 is not heard
                 "mg": np.rint(self.samples.g * 1000).astype(np.int16),
-                "serial_gaps": np.diff(self.samples.serial, prepend=-1),
+                **{name: _narrowed(np.diff(values)) for name, values in counters.items()},
             },
         )
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         description, arrays = bundle.unpack(data)
+        steps, time_ms, serial = (
+            np.concatenate([np.array(description["first"][name], np.int64), arrays[name]]).cumsum()
+            for name in ("steps", "time_ms", "serial")
+        )
         dbm = np.where(arrays["dbm"] == 0, np.float32(np.nan), arrays["dbm"])
         return cls(
             description["wearable"],
-            Strengths(tuple(description["gateways"]), arrays["step_gaps"].cumsum(), dbm),
-            Samples(
-                arrays["time_gaps_ms"].cumsum(),
-                arrays["mg"] / np.float32(1000),
-                arrays["serial_gaps"].cumsum() - 1,
-            ),
+            Strengths(tuple(description["gateways"]), steps, dbm),
+            Samples(time_ms, arrays["mg"] / np.float32(1000), serial),
         )
+
+
+def _narrowed(integers: np.ndarray) -> np.ndarray:
+    return integers.astype(np.min_scalar_type(-int(np.abs(integers).max(initial=0)) - 1))

@@ -4,10 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from medstate.baseline import FEATURES
 from medstate.recorded_states import OFF, ON
@@ -42,10 +38,19 @@ def off_probabilities(windows: pd.DataFrame) -> pd.Series:
         taught = recorded[recorded.participant != person]
         people = taught.groupby("recorded_state").participant.agg(["size", "nunique"])
         if len(people) == 2 and (people >= [MIN_WINDOWS, MIN_PEOPLE]).all(axis=None):
-            model = make_pipeline(StandardScaler(), LogisticRegression())
-            model.fit(taught[FEATURES], taught.recorded_state == OFF)
-            probability.loc[scored.index] = model.predict_proba(scored[FEATURES])[:, 1]
+            probability.loc[scored.index] = _fit_and_score(taught, scored)
     return probability
+
+
+def _fit_and_score(taught: pd.DataFrame, scored: pd.DataFrame) -> np.ndarray:
+    # scikit-learn takes most of a second to load, so only commands that use it pay for it.
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    model = make_pipeline(StandardScaler(), LogisticRegression())
+    model.fit(taught[FEATURES], taught.recorded_state == OFF)
+    return model.predict_proba(scored[FEATURES])[:, 1]
 
 
 def validate(windows: pd.DataFrame, probability: pd.Series) -> Validation | None:
@@ -54,5 +59,7 @@ def validate(windows: pd.DataFrame, probability: pd.Series) -> Validation | None
     off = checked.recorded_state == OFF
     if off.nunique() < 2:
         return None
+    from sklearn.metrics import roc_auc_score
+
     auroc = round(float(roc_auc_score(off, probability[checked.index])), 3)
     return Validation(checked.participant.nunique(), int((~off).sum()), int(off.sum()), auroc)

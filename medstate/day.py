@@ -1,6 +1,6 @@
 """One participant's day: recordings in; visits, transitions and windows out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from localisation import quality
-from localisation.grid import build_grid
+from localisation.grid import SignalGrid, build_grid
 from localisation.home import Home
 from localisation.localiser import Localiser
 from localisation.recording import Recording
@@ -33,7 +33,7 @@ class DayResult:
 
 
 def analyse_day(
-    recordings: Sequence[Recording],
+    recordings: Iterable[Recording],
     day: date,
     home: Home,
     localiser: Localiser | None,
@@ -46,9 +46,9 @@ def analyse_day(
     """
     midnight, next_midnight = day_bounds(day, home.zone)
     start, stop = step_at(midnight), step_at(next_midnight)
-    first = max(step_at(midnight - MARGIN), min((r.span[0] for r in recordings), default=stop))
-    last = min(step_at(next_midnight + MARGIN), max((r.span[1] for r in recordings), default=start))
-    grid = build_grid(recordings, home.gateways, first, max(first, last))
+    grid = _grid(
+        list(recordings), home, step_at(midnight - MARGIN), step_at(next_midnight + MARGIN)
+    )
     if not grid.between(start, stop).has_row.any():
         return None
 
@@ -73,3 +73,10 @@ def analyse_day(
         cut_windows(edges, coverage, track if localiser else None, deaf, rules.min_usable_share),
         coverage.gaps(),
     )
+
+
+def _grid(recordings: list[Recording], home: Home, start: int, stop: int) -> SignalGrid:
+    """Return the grid between two steps, less its empty ends."""
+    first = max(start, min((one.span[0] for one in recordings), default=stop))
+    last = min(stop, max((one.span[1] for one in recordings), default=start))
+    return build_grid(recordings, home.gateways, first, max(first, last))

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from medstate.recorded_states import OFF, ON
 
@@ -25,7 +24,7 @@ def signed_rank(differences: np.ndarray) -> SignedRank:
     differences = differences[differences != 0]
     if not len(differences):
         return SignedRank(0)
-    ranks = rankdata(np.abs(differences))
+    ranks = pd.Series(differences).abs().rank().to_numpy()
     w = ranks[differences > 0].sum()
     # SciPy's exact test assumes no ties, so count the sums that all choices of signs can give.
     chance = np.ones(1)

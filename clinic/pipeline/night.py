@@ -1,6 +1,5 @@
 """A whole night's work in this process."""
 
-import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -11,7 +10,7 @@ from tqdm import tqdm
 from clinic.models import Job
 from clinic.pipeline import runner
 
-_MAX_THREADS = 4  # each holds a day in memory
+_THREADS = 2  # each holds a day in memory; Celery workers are the way to use more cores
 
 
 def run_night() -> Counter[int]:
@@ -23,7 +22,7 @@ def run_night() -> Counter[int]:
         runner.next_stage(Job.objects.all()).order_by("pk").values_list("pk", "stage")
     ):
         stage = Job.Stage(jobs[0][1])
-        threads = min(os.cpu_count() or 1, _MAX_THREADS) if runner.STAGES[stage].in_parallel else 1
+        threads = _THREADS if runner.STAGES[stage].in_parallel else 1
         with ThreadPoolExecutor(threads) as pool:
             results = pool.map(partial(_run, wait=wait), [pk for pk, _ in jobs])
             progress = tqdm(results, stage.label, len(jobs), leave=False, disable=None)

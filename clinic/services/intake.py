@@ -1,7 +1,6 @@
 """Reads recording files into segments that wait in a scratch folder. Nothing is stored yet."""
 
 import os
-import shutil
 import uuid
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
@@ -46,9 +45,9 @@ class StagedSegment:
 
 @dataclass
 class StagedFile:
-    checksum: str
     size: int
     report: dict[str, Any]
+    checksum: str = ""
     # Both by the file's name for a wearable, and only for wearables that are not stored yet.
     segments: dict[str, list[StagedSegment]] = field(default_factory=dict)
     labels: dict[str, pd.DataFrame] = field(default_factory=dict)
@@ -85,24 +84,29 @@ def sources_of(wearable: str, in_file: Collection[str]) -> list[str]:
 
 def stage(request: Request, study: Study | None, scratch: Path) -> StagedFile:
     """Read a file, unless all that is wanted from it is stored already."""
-    before = request.path.stat()
-    check_size(request.path, MAX_BYTES)
-    checksum = storage.checksum_of(request.path)
+    path, zone, before = request.path, ZoneInfo(request.timezone), request.path.stat()
+    check_size(path, MAX_BYTES)
     stored: set[str] = set()
-    same = Upload.objects.filter(checksum=checksum, timezone=request.timezone, start=request.start)
-    if upload := same.filter(study=study).first():
+    alike = Upload.objects.filter(
+        study=study, size=before.st_size, timezone=request.timezone, start=request.start
+    )
+    if alike and (upload := alike.filter(checksum=storage.checksum_of(path)).first()):
         stored = set(upload.segments.values_list("source", flat=True))
         if _wanted(request, upload.report) <= stored:
-            return StagedFile(checksum, upload.size, upload.report)
+            return StagedFile(upload.size, upload.report, upload.checksum)
 
-    copy = Path(shutil.copyfile(request.path, scratch / uuid.uuid4().hex))
-    if _version(request.path.stat()) != _version(before):
-        raise InputError("changed while it was being read; import it once it is complete")
-    zone = ZoneInfo(request.timezone)
-    with open_recording(copy, zone, request.gateways, request.start) as file:
-        staged = StagedFile(checksum, before.st_size, asdict(file.report), files={checksum: copy})
+    copy = scratch / uuid.uuid4().hex
+    with (
+        storage.copying(path, copy) as checksum,
+        open_recording(path, zone, request.gateways, request.start) as file,
+    ):
+        staged = StagedFile(before.st_size, asdict(file.report))
         for source in sorted(_wanted(request, staged.report) - stored):
             _stage_wearable(file, source, staged, scratch)
+        staged.checksum = checksum.result()
+    if _version(path.stat()) != _version(before):
+        raise InputError("changed while it was being read; import it once it is complete")
+    staged.files[staged.checksum] = copy
     return staged
 
 

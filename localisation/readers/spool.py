@@ -105,7 +105,7 @@ def _samples(rows: Rows, index: np.ndarray, time_ms: np.ndarray) -> Samples:
     if rows.acceleration is None:
         return Samples()
     times = (time_ms[:, None] + rows.sample_offsets_ms).ravel()
-    serial = np.full(len(times), -1) if rows.serial is None else rows.serial[index].ravel()
+    serial = np.empty(0, np.int64) if rows.serial is None else rows.serial[index].ravel()
     samples = Samples(times, rows.acceleration.take(index, axis=0).reshape(-1, 3), serial)
     missing = np.isnan(samples.g)
     return samples.take(~missing.any(axis=1)) if missing.any() else samples

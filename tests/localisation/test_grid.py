@@ -18,7 +18,7 @@ def recording(rows):
     ms, gateway, dbm, mg = np.array(rows).T
     g = (mg[:, None] * [1, -1, 0] / 1000).astype(np.float32)
     strengths = Strengths.from_readings(["a", "b"], ms, gateway, dbm.astype(np.float32))
-    parts = [Recording("band", strengths, Samples(ms, g, np.full(len(ms), -1)))]
+    parts = [Recording("band", strengths, Samples(ms, g))]
     return Recording.from_bytes(Recording.join(parts).to_bytes())
 
 
