@@ -4,7 +4,8 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import environ
-from celery.schedules import crontab
+from celery.schedules import ParseException, crontab
+from django.core.exceptions import ImproperlyConfigured
 
 from clinic.data_folder import data_folder, database_file, secret_key
 
@@ -101,12 +102,13 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_TIMEZONE = "UTC"
 CELERY_BEAT_SCHEDULE_FILENAME = str(DATA / "beat-schedule")
-CELERY_BEAT_SCHEDULE = {
-    "night": {
-        "task": "clinic.tasks.start_night",
-        "schedule": crontab.from_string(env.str("HOMEGAIT_SCHEDULE", "0 2 * * *")),
-    }
-}
+try:
+    _schedule = crontab.from_string(env.str("HOMEGAIT_SCHEDULE", "0 2 * * *"))
+except (ValueError, ParseException) as error:
+    raise ImproperlyConfigured(
+        "HOMEGAIT_SCHEDULE must be a crontab line, like 0 2 * * *"
+    ) from error
+CELERY_BEAT_SCHEDULE = {"night": {"task": "clinic.tasks.start_night", "schedule": _schedule}}
 
 # With debug off, Django would only mail its errors, to nobody.
 LOGGING = {

@@ -93,7 +93,16 @@ def build_grid(
             part = grid.between(first, first + _STEPS_AT_ONCE)
             parts = [one.around(part.start, part.stop) for one in by_wearable[wearable]]
             _fill(part, wrist, Recording.join(parts))
+    _pair_up(grid, [by_wearable[wearable] for wearable in wearables])
     return grid
+
+
+def _pair_up(grid: SignalGrid, recordings: Sequence[Sequence[Recording]]) -> None:
+    """Lend acceleration that came alone to strengths that did: files may name one band apart."""
+    heard = np.array([any(len(one.strengths.steps) for one in all_) for all_ in recordings], bool)
+    felt = np.array([any(len(one.samples.g) for one in all_) for all_ in recordings], bool)
+    if (felt & ~heard).sum() == 1:
+        grid.acceleration_g[:, heard & ~felt] = grid.acceleration_g[:, felt & ~heard]
 
 
 def _fill(grid: SignalGrid, wrist: int, recording: Recording) -> None:

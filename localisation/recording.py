@@ -13,6 +13,7 @@ from localisation.steps import STEP_MS
 
 MAX_ACCELERATION_G = 32  # what 16 bits hold in mg; wrist sensors stop at 16 g or less
 _SAME_WEARABLE_G = 0.1  # two wrists seldom point the same way to within six degrees
+_SAME_WEARABLE_DB = 1
 _SAME_PACKET_MS = 2000  # gateways stamp one packet this close together; its number may recur later
 
 
@@ -54,6 +55,15 @@ class Strengths:
             block[:, at] = np.fmax(block[:, at], part.dbm)
             dbm[rows] = block
         return cls(tuple(names[column] for column in columns), steps, dbm)
+
+    def contradicts(self, other: Self) -> bool:
+        """Tell whether the two, where they overlap, cannot have come from one wearable."""
+        mine, theirs = (
+            pd.DataFrame(s.dbm, s.steps, [fold(name) for name in s.gateways]) for s in (self, other)
+        )
+        apart_db = (mine - theirs).abs().to_numpy(float)
+        apart_db = apart_db[~np.isnan(apart_db)]
+        return len(apart_db) >= 100 and bool(np.median(apart_db) > _SAME_WEARABLE_DB)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ FROZEN_DAYS = 14  # a baseline that kept moving would make a slow decline the ne
 MIN_TRANSITIONS = 10
 _MIN_FOR_A_WAY = 3
 _MAX_LOG_RATIO = np.log(3)  # one long pause in the hall must not outweigh all the other walks
+_MAX_LOG_ACTIVITY = np.log(1.5)  # a quiet afternoon is common, and proves little however quiet
 _PRIOR_TRANSITIONS = 2  # a window with few walks is pulled towards no change
 
 FEATURES = ["slowdown", "activity"]
@@ -23,7 +24,7 @@ def compare_with_baseline(windows: pd.DataFrame, transitions: pd.DataFrame) -> p
     `windows` have a date and observed_s, and `transitions` are those of `in_usable_windows`.
     Both features are log ratios to the baseline's medians, which a few OFF windows hardly move:
     slowdown for the durations, each against the same pair in the same direction, and activity
-    for the count in the time observed.
+    for the count in the time observed. A window with no walk to compare has no slowdown.
     """
     days = sorted(set(windows.date))[:FROZEN_DAYS]
     if len(days) < PROVISIONAL_DAYS:
@@ -41,9 +42,11 @@ def compare_with_baseline(windows: pd.DataFrame, transitions: pd.DataFrame) -> p
     in_window = log_ratio.groupby(transitions.window).agg(["sum", "count", "size"])
     in_window = in_window.reindex(windows.index, fill_value=0)
     usual_count = (in_window["size"] / windows.observed_s)[early].median() * windows.observed_s
+    slowdown = in_window["sum"] / (in_window["count"] + _PRIOR_TRANSITIONS)
+    activity = np.log((in_window["size"] + 1) / (usual_count + 1))
     return pd.DataFrame(
         {
-            "slowdown": in_window["sum"] / (in_window["count"] + _PRIOR_TRANSITIONS),
-            "activity": np.log((in_window["size"] + 1) / (usual_count + 1)),
+            "slowdown": slowdown.where(in_window["count"] > 0),
+            "activity": activity.clip(-_MAX_LOG_ACTIVITY, _MAX_LOG_ACTIVITY),
         }
     )

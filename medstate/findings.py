@@ -11,6 +11,8 @@ from medstate.recorded_states import recorded_state
 from medstate.rules import Rules
 from medstate.windows import in_usable_windows
 
+NO_WALKS = "No walk in the window can be compared with the baseline"
+
 
 @dataclass(frozen=True)
 class History:
@@ -53,6 +55,7 @@ def _describe(history: History, rules: Rules) -> tuple[pd.DataFrame, pd.DataFram
     transitions = transitions[transitions.pair.isin(history.pairs)]
     try:
         features = compare_with_baseline(windows, transitions).assign(reason="")
+        features.loc[features.slowdown.isna(), "reason"] = NO_WALKS
     except NoBaseline as why:
         features = pd.DataFrame(index=windows.index, columns=FEATURES, dtype=float)
         features = features.assign(reason=str(why))

@@ -63,6 +63,8 @@ def _setups(home: dict[str, Any], prefix: str, ignored: list[str]) -> Setups:
         if type(change.get("from")) is not date or change["from"] <= max(setups):
             raise InputError("each change needs a later date than the last, like from = 2026-03-04")
         ignored += _unknown(f"{prefix}changes.", change, ("from", *_CHANGEABLE))
+        if change.keys() & _CHANGEABLE == {"pairs"}:
+            raise InputError("a change of pairs alone needs no date; edit the home's own pairs")
         current |= {key: change[key] for key in _CHANGEABLE if key in change}
         with naming(f"from {change['from']}"):
             setups[change["from"]] = Home.describe(**current)

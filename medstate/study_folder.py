@@ -17,6 +17,7 @@ from medstate.study_description import ALWAYS, Description, read_description
 
 _NUMBERS = {"age": 130, "years_since_diagnosis": 100, "updrs3_on": 132, "updrs3_off": 132}
 _MAX_PATH = 500
+_LONGEST_STATE = pd.Timedelta(days=366)
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ def read_study_folder(path: Path) -> StudyFolder:
         states = table.periods(zone).assign(
             participant=codes, state=table.choice("state", [ON, OFF])
         )
+        table.refuse(states.end - states.start > _LONGEST_STATE, "end", "is over a year later")
     with _table(path, "doses.csv", "participant", "time", optional=True) as table:
         codes, zone = people(table)
         doses = pd.DataFrame(

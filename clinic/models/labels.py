@@ -11,7 +11,10 @@ from clinic.models.uploads import Upload
 
 class LabelsQuerySet(models.QuerySet["Labels"]):
     def in_force(self) -> Self:
-        """The latest approved version of each: the only ones that train a localiser."""
+        """The latest approved version of each: the only ones that train a localiser.
+
+        An empty version withdraws those before it.
+        """
         approved = self.filter(status=Labels.Status.APPROVED)
         later = Labels.objects.filter(
             participant=models.OuterRef("participant"),
@@ -19,7 +22,7 @@ class LabelsQuerySet(models.QuerySet["Labels"]):
             version__gt=models.OuterRef("version"),
             status=Labels.Status.APPROVED,
         )
-        return approved.exclude(models.Exists(later))
+        return approved.exclude(models.Exists(later)).exclude(intervals=[])
 
 
 class Labels(models.Model):

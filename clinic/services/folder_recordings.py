@@ -120,13 +120,24 @@ def _store_row(
     if heard and not any(find_name(name, _gateways(person)) for name in heard):
         raise InputError(f"has no gateway of the home {person.home}, only {', '.join(heard)}")
     for source in intake.sources_of(row.wearable, file.report["wearables"]):
+        if not row.wearable and (other := find_name(source, _others(person))):
+            raise InputError(
+                f"is listed for {person}, but has a wearable named after {other}; "
+                "say whose each is in the column wearable of recordings.csv"
+            )
         name = source or row.wearable or person.code
         segments = uploads.add_segments(upload, source, person, name, file.segments.get(source, []))
         stored.segments += segments
         if segments:
-            # With the checksum, so that a later file of the same name adds to these labels.
-            labels_name = " ".join(filter(None, [upload.name, source, f"({upload.checksum[:8]})"]))
+            # A file of the same name revises these labels if it covers the same time.
+            same_time = Segment.objects.of(person).overlapping(segments[0].start, segments[-1].end)
+            first = same_time.filter(upload__name=upload.name).earliest("pk").upload
+            labels_name = " ".join(filter(None, [upload.name, source, f"({first.checksum[:8]})"]))
             stored.labels.append((person, labels_name, file.labels[source], upload))
+
+
+def _others(person: Participant) -> list[str]:
+    return list(person.study.participants.exclude(pk=person.pk).values_list("code", flat=True))
 
 
 def _gateways(person: Participant) -> set[str]:
@@ -149,3 +160,5 @@ def _notes(upload: Upload) -> Iterator[str]:
     same_file = upload.study.uploads.filter(checksum=upload.checksum).exclude(pk=upload.pk)
     if other := same_file.first():
         yield f"is the same file as {other}, with another start or zone; both are kept"
+    elif upload.study.uploads.filter(name=upload.name).exclude(pk=upload.pk):
+        yield "was imported before with other rows; those are kept too"

@@ -1,7 +1,7 @@
 """Imports a study folder: all of it or none, adding what is new and changing nothing else."""
 
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,17 @@ from django.db import transaction
 
 from clinic import queries
 from clinic.database import lock
-from clinic.models import ROLES, Dose, Home, Participant, RecordedState, Segment, Study, User
+from clinic.models import (
+    ROLES,
+    Dose,
+    Home,
+    Labels,
+    Participant,
+    RecordedState,
+    Segment,
+    Study,
+    User,
+)
 from clinic.pipeline import marking
 from clinic.services import folder_recordings, labels
 from localisation.errors import InputError
@@ -84,6 +94,14 @@ class _Import:
                 if new:
                     self.outcome.added["home set-up"] += 1
                     self.changed_homes.add(home)
+                    if setup.is_a_change:
+                        self.outcome.notes.append(f"the home {setup} needs labels of its own")
+                elif setup.describe().pairs != described.pairs and described == replace(
+                    setup.describe(), pairs=described.pairs
+                ):  # pairs only choose what is reported, so nothing is lost
+                    home.setups.filter(pk=setup.pk).update(pairs=described.pairs)
+                    self.outcome.added["pair list"] += 1
+                    self.changed_homes.add(home)
                 elif setup.describe() != described:
                     self.outcome.notes.append(
                         f"study.toml: the stored set-up of {setup} differs, and was kept; "
@@ -118,19 +136,36 @@ class _Import:
     ) -> set[Home]:
         """Return the homes that have new labels."""
         files = [(people[code], name, t, None) for (code, name), t in self.folder.labels.items()]
-        homes = set()
-        for person, name, table, upload in [*files, *inside_recordings]:
-            if labels.add_approved_labels(person, name, table, self.owner, upload):
-                self.outcome.added["label set"] += 1
-                homes.add(person.home)
-                faults = labels.faults_in(table.sort_values("start"), person)
-                self.outcome.notes += [f"{name}: not learnt from: {fault}" for fault in faults]
+        added = [
+            new
+            for person, name, table, upload in [*files, *inside_recordings]
+            if (new := labels.add_approved_labels(person, name, table, self.owner, upload))
+        ]
+        self.outcome.added["label set"] = len(added)
+        self._withdraw_replaced(people, added)
+        for person in dict.fromkeys(new.participant for new in added):
+            faults = labels.faults_of(person)
+            self.outcome.notes += [f"{person}: not learnt from: {fault}" for fault in faults]
+        homes = {new.participant.home for new in added}
         for home in sorted(homes - self.changed_homes, key=str):
             if all(setup.localiser() for setup in home.setups.all()):
                 self.outcome.notes.append(
                     f"the home {home} keeps its localiser; `homegait retrain` uses the new labels"
                 )
         return homes
+
+    def _withdraw_replaced(self, people: dict[str, Participant], added: list[Labels]) -> None:
+        for code, person in people.items():
+            for old in person.labels.in_force().filter(upload=None).order_by("pk"):
+                if (code, old.name) in self.folder.labels:
+                    continue
+                fate = "was kept"
+                if new := next((new for new in added if labels.replaces(new, old)), None):
+                    labels.add_approved_labels(
+                        person, old.name, queries.labels_table([]), self.owner
+                    )
+                    fate = f"gives way to {new.participant}'s {new.name}"
+                self.outcome.notes.append(f"{old.name}: is no longer listed for {code}, and {fate}")
 
     def _add_rows(
         self,

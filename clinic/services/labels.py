@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from django.utils import timezone
 
+from clinic import queries
 from clinic.models import Labels, Participant, Segment, Upload, User
 from localisation.home import find_name
 from localisation.steps import STEP_S
@@ -21,7 +22,7 @@ def add_approved_labels(
     starts, ends = (table[end].dt.as_unit("ms").astype("int64") for end in ("start", "end"))
     intervals = [list(row) for row in sorted(set(zip(starts, ends, table.room, strict=True)))]
     versions = list(participant.labels.filter(name=name).order_by("version"))
-    if not intervals or (versions and versions[-1].intervals == intervals):
+    if intervals == (versions[-1].intervals if versions else []):
         return None
     return participant.labels.create(
         name=name,
@@ -36,9 +37,18 @@ def add_approved_labels(
     )
 
 
-def faults_in(table: pd.DataFrame, participant: Participant) -> list[str]:
-    """Describe the labels that training will leave out."""
-    faults = []
+def replaces(new: Labels, old: Labels) -> bool:
+    """Tell whether labels label the same person's time again, or were moved to another person."""
+    if new.participant_id != old.participant_id:
+        return new.intervals == old.intervals
+    ends = [max(end for _, end, _ in one.intervals) for one in (new, old)]
+    return max(new.intervals[0][0], old.intervals[0][0]) < min(ends)
+
+
+def faults_of(participant: Participant) -> list[str]:
+    """Describe those of a person's labels that training will leave out."""
+    rows = (row for one in participant.labels.in_force() for row in one.intervals)
+    table, faults = queries.labels_table(rows).sort_values("start"), []
     rooms = {room for setup in participant.home.setups.all() for room in setup.rooms}
     if unknown := sorted(room for room in set(table.room) if not find_name(room, rooms)):
         faults.append(f"labels for {', '.join(unknown)}, which the home does not list")

@@ -48,15 +48,20 @@ def _assign(participant: Participant, name: str, start: datetime, end: datetime)
 
 def check_one_wrist(segment: Segment, read: Callable[[str], bytes]) -> None:
     """Refuse two wrists, or two people, passing as one wearable: their mixture would be neither."""
-    if not segment.has_acceleration:
-        return
-    others = segment.assignment.segments.filter(
-        has_acceleration=True, start__lt=segment.end, end__gt=segment.start, pk__lt=segment.pk
-    )
-    for other in others.exclude(checksum=segment.checksum):
-        mine, theirs = (Recording.from_bytes(read(one.checksum)) for one in (segment, other))
-        if mine.samples.contradicts(theirs.samples):
+    others = segment.assignment.segments.overlapping(segment.start, segment.end)
+    others = others.filter(pk__lt=segment.pk).exclude(checksum=segment.checksum)
+    for other in others.select_related("upload"):
+        both = segment, other
+        if not (
+            all(one.has_acceleration for one in both)
+            or all(one.upload.report["has_strengths"] for one in both)
+        ):
+            continue
+        mine, theirs = (Recording.from_bytes(read(one.checksum)) for one in both)
+        if mine.samples.contradicts(theirs.samples) or mine.strengths.contradicts(theirs.strengths):
             raise InputError(
-                f"disagrees with {other.upload} on the acceleration of one wearable; "
+                "disagrees with the stored file of this name, which an import cannot replace"
+                if other.upload.name == segment.upload.name
+                else f"disagrees with {other.upload} on the signals of one wearable; "
                 "if they are two wrists, name each in the column wearable of recordings.csv"
             )

@@ -2,11 +2,13 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
@@ -26,6 +28,7 @@ MAX_GZIP_RATIO = 200  # recordings shrink about tenfold
 BLOCK_BYTES = 16 * 2**20
 _HEAD_BYTES = 2**16
 _PARQUET_ROWS = 2**19
+_CUT_STRENGTH = re.compile(rb"[,;\t| ]-1?\d$")  # such as -7, with no line end, for -70
 _NOT_ASCII = bytes(range(128, 256))
 
 
@@ -44,8 +47,10 @@ class CsvFile:
         """Yield the `wanted` columns. `names` stay text; the others take the type that fits."""
         self.broken_rows = 0
         for block in self._blocks():
+            if not block.isascii():  # a few corrupt bytes spoil their own row, and no other
+                block = block.decode(errors="replace").encode()
             yield pa.csv.read_csv(
-                pa.BufferReader(block),
+                pa.BufferReader(self._without_open_quotes(block)),
                 pa.csv.ReadOptions(column_names=self.columns, block_size=2 * 2**20),
                 pa.csv.ParseOptions(
                     delimiter=self.header.delimiter, invalid_row_handler=self._skip
@@ -55,6 +60,19 @@ class CsvFile:
                     include_columns=list(wanted),
                 ),
             )
+
+    def _without_open_quotes(self, block: bytes) -> bytes:
+        """Set aside each line with an odd quote, which would swallow the lines below it."""
+        if b'"' not in block:
+            return block
+        data = np.frombuffer(block, np.uint8)
+        ends = np.flatnonzero((data == ord("\n")) | (data == ord("\r"))) + 1
+        quotes = np.searchsorted(np.flatnonzero(data == ord('"')), ends)
+        odd = np.diff(quotes, prepend=0) % 2 == 1
+        if not odd.any():
+            return block
+        self.broken_rows += int(odd.sum())
+        return data[np.repeat(~odd, np.diff(ends, prepend=0))].tobytes() + b"\n"
 
     def _skip(self, row: "pa.csv.InvalidRow") -> str:
         if row.text.strip(f" \t\x1a{self.header.delimiter}"):
@@ -81,7 +99,9 @@ class CsvFile:
                 rest += block[end:]
                 if len(rest) > _HEAD_BYTES:
                     raise InputError(f"has a line of more than {_HEAD_BYTES} bytes")
-            if rest:
+            if _CUT_STRENGTH.search(rest) and self.columns[-1] not in ("x", "y", "z"):
+                self.broken_rows += 1
+            elif rest:
                 yield rest + b"\n"
 
     def _as_utf8(self, file: io.BufferedIOBase) -> pa.NativeFile:
@@ -98,7 +118,8 @@ class ParquetFile:
 
     def __init__(self, path: Path, check: HeaderCheck) -> None:
         self.path = path
-        self.spellings = pa.parquet.read_schema(path).names
+        schema = pa.parquet.read_schema(path)
+        self.spellings = [field.name for field in schema if not pa.types.is_nested(field.type)]
         self.columns = checked_columns(tuple(fold(name) for name in self.spellings))
         if lacks := check(self.columns):
             raise InputError(f"{lacks}; its columns are {', '.join(self.columns)!r}")

@@ -79,7 +79,7 @@ class RecordingFile:
             self._add(batch, time_ms)
         if repeated:
             self._add_repeated_hour(repeated)
-        self._set_aside["the wrong number of cells"] = table.broken_rows
+        self._set_aside["cells missing, extra or cut short"] = table.broken_rows
         self.report = self._report()
 
     def recordings(self, wearable: str) -> Iterator[Recording]:

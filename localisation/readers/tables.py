@@ -1,6 +1,7 @@
 """Small tables that people type: read whole, and refused with the line of the first fault."""
 
 import csv
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -26,6 +27,7 @@ from localisation.readers.text import (
 from localisation.readers.times import NO_TIME, Clock
 
 MAX_BYTES = 50 * 2**20
+_AFTER_A_QUOTE = re.compile(r'" +(?=[,;\t|\r\n]|$)')
 
 
 def read_text(path: Path) -> str:
@@ -54,16 +56,18 @@ class Table:
     def read(cls, path: Path, check: HeaderCheck) -> Self:
         text = read_text(path)
         header = find_header(text, check)
-        width, reader, rows = len(header.columns), rows_of(text, header.delimiter), {}
+        width, rows, read = len(header.columns), {}, 0
+        # Strict, or a quote that is never closed would swallow the rows below it.
+        reader = rows_of(_AFTER_A_QUOTE.sub('"', text), header.delimiter, strict=True)
         try:
             for row in reader:
-                row = [cell.strip() for cell in row]
+                row, read = [cell.strip() for cell in row], reader.line_num
                 if any(row[width:]) and reader.line_num > header.lines:
                     raise InputError(f"line {reader.line_num}: has more cells than the header")
                 if any(row) and reader.line_num > header.lines:
                     rows[reader.line_num] = (row + [""] * width)[:width]
         except csv.Error as error:
-            raise InputError(f"line {reader.line_num}: {error}") from error
+            raise InputError(f"line {read + 1}: has a quote that does not end its cell") from error
         return cls(pd.DataFrame(rows.values(), list(rows), list(header.columns), dtype=str))
 
     def text(self, column: str, *, required: bool = False) -> pd.Series:
@@ -89,7 +93,10 @@ class Table:
         return known
 
     def number(self, column: str, low: float, high: float) -> pd.Series:
-        values = pd.Series(cells.numbers(pa.array(self.text(column))), self.rows.index)
+        text = self.text(column)
+        grouped = text.str.fullmatch(r"[1-9]\d{0,2},\d{3}")
+        self.refuse(grouped, column, "may have a thousands or a decimal comma; write it without")
+        values = pd.Series(cells.numbers(pa.array(text)), self.rows.index)
         wrong = values.notna() & ~values.between(low, high)
         self.refuse(wrong, column, f"is not a number from {low:g} to {high:g}")
         return values

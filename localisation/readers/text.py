@@ -43,9 +43,9 @@ def encoding_of(data: bytes) -> str:
     return match.encoding
 
 
-def rows_of(text: str, delimiter: str) -> "_csv.Reader":
+def rows_of(text: str, delimiter: str, *, strict: bool = False) -> "_csv.Reader":
     lines = io.StringIO(text.removeprefix("\ufeff"), newline="")
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def find_header(text: str, check: HeaderCheck) -> Header:

@@ -14,7 +14,7 @@ from localisation.errors import InputError
 from localisation.readers.cells import Column, is_numeric, numbers, texts
 
 NO_TIME = np.iinfo(np.int64).min
-_LATEST_MS = 7_000_000_000_000  # the year 2191; pandas holds nothing much later
+_EARLIEST_MS, _LATEST_MS = 946_684_800_000, 4_102_444_800_000  # the years 2000 and 2100
 _SMALL_S = 1e8  # three years: a smaller number counts from the start, a larger one from 1970
 _UNIX_MS_FROM = 1e11
 _QUARTER_MS = 15 * 60_000  # clocks change on a quarter hour, in every zone
@@ -124,7 +124,7 @@ class Clock:
         )
 
     def _in_utc(self, ms: np.ndarray, local: np.ndarray) -> Times:
-        ms = np.where((ms >= 0) & (ms < _LATEST_MS), ms, NO_TIME)
+        ms = np.where((ms >= _EARLIEST_MS) & (ms < _LATEST_MS), ms, NO_TIME)
         local = local & (ms != NO_TIME)
         repeat_ms = np.zeros(len(ms), np.int32)
         if local.any():

@@ -6,7 +6,17 @@ from django.apps import apps
 from django.core.management import CommandError
 
 from clinic import storage
-from clinic.models import ROLES, Assignment, Labels, Participant, Segment, Study, Upload, User
+from clinic.models import (
+    ROLES,
+    Assignment,
+    Labels,
+    Participant,
+    Segment,
+    Setup,
+    Study,
+    Upload,
+    User,
+)
 
 LAST = "recordings/PD1-left/2025-06-03-acceleration.parquet"
 
@@ -65,6 +75,45 @@ def test_changed_labels_are_a_new_version_and_their_faults_are_named(run, folder
     assert [one.version for one in Labels.objects.in_force()] == [2]
     for fault in ("garden", "10.0 s with two different labels", "outside HC1's recordings"):
         assert fault in output
+
+
+@pytest.mark.parametrize(("renamed", "owner"), [(True, "HC1"), (False, "PD1")])
+def test_labels_that_are_replaced_or_moved_are_withdrawn(run, folder, edit, renamed, owner):
+    run("import_study", folder)
+    name = "labels/new.csv" if renamed else "labels/house.csv"
+    (folder / "labels/house.csv").rename(folder / name)
+    edit("recordings.csv", lambda t: t.assign(labels=(t.participant == owner).map({True: name})))
+    assert f"no longer listed for HC1, and gives way to {owner}'s" in run("import_study", folder)
+    assert list(Labels.objects.in_force().values_list("participant__code", "name")) == [
+        (owner, name)
+    ]
+
+
+def test_a_recording_that_contradicts_its_stored_self_is_refused(run, folder):
+    run("import_study", folder)
+    before, file = everything(), folder / LAST.replace("acceleration", "rssi")
+    rows = pd.read_parquet(file)
+    rows.assign(rssi=rows.rssi - 6).to_parquet(file)
+    with pytest.raises(CommandError, match="disagrees with the stored file of this name"):
+        run("import_study", folder)
+    assert everything() == before
+
+
+def test_a_corrected_true_room_is_a_new_version(run, folder):
+    file = folder / LAST.replace("acceleration", "rssi")
+    for room in ("hall", "kitchen"):
+        pd.read_parquet(file).assign(true_room=room).to_parquet(file)
+        run("import_study", folder)
+    (labels,) = Labels.objects.in_force().filter(participant__code="PD1")
+    assert (labels.version, labels.intervals[0][2]) == (2, "kitchen")
+
+
+def test_other_pairs_apply_to_the_stored_setup(run, folder):
+    run("import_study", folder)
+    swap("hubs = [", 'pairs = [["living", "kitchen"]]\nhubs = [')(folder)
+    run("import_study", folder)
+    assert Setup.objects.get().pairs == [["kitchen", "living"]]
+    assert "Nothing in the folder is new" in run("import_study", folder)
 
 
 def test_one_file_may_hold_several_people(run, folder, edit):
@@ -134,6 +183,20 @@ MALFORMED = {
     ),
     "doses.csv: nothing shows whether": write(
         "doses.csv", "participant,time\nPD1,02/06/2025 06:00"
+    ),
+    "medication.csv: line 2: has a quote that": write(
+        "medication.csv", 'participant,start,end,state,note\nPD1,a,b,ON,"slow\nPD1,c,d,OFF,\n'
+    ),
+    "is over a year later": append("medication.csv", "PD1,2025-06-02 06:00,2052-06-02 07:00,OFF"),
+    "may have a thousands or a decimal comma": write(
+        "doses.csv", 'participant,time,dose_mg\nPD1,2025-06-02 06:00,"1,000"'
+    ),
+    "pairs alone needs no date": append(
+        "study.toml", "[[homes.house.changes]]\nfrom = 2025-06-03\npairs = []"
+    ),
+    "both.csv: is listed for PD1, but has a wearable named after HC1": lambda folder: (
+        write("both.csv", "timestamp,wearable,x,y,z\n1750000000,HC1,0,0,1")(folder),
+        append("recordings.csv", "PD1,both.csv")(folder),
     ),
     "labels/house.csv: has times in seconds": write("labels/house.csv", "start,end,room\n0,9,hall"),
     f"{LAST}: is empty": write(LAST, ""),

@@ -108,6 +108,12 @@ def test_band_on_a_table_is_not_a_stay_in_one_room(localiser, band):
     assert not hours(result.visits.start.map(step_at), 10, 13).any()
 
 
+def test_a_band_whose_two_files_name_it_apart_is_still_seen_on_a_table(localiser, band):
+    band = on_a_table(band, 10, 13)
+    apart = Recording("W1", band.strengths), Recording("P", samples=band.samples)
+    assert analyse(localiser, *apart).windows.unusable_reason[1].startswith("Not worn")
+
+
 def test_other_wrist_carries_on_when_one_band_is_off(localiser, band):
     other = replace(on_a_table(band, 10, 13), wearable="P-right")
     assert analyse(localiser, band, other).windows.unusable_reason[1] == ""

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from medstate.classifier import TOO_FEW_STATES
-from medstate.findings import History, analyse_study
+from medstate.findings import NO_WALKS, History, analyse_study
 from medstate.rules import Rules
 
 
@@ -85,6 +85,17 @@ def test_too_few_days_or_walks_give_a_reason_and_no_probability(teachers):
         found = estimates([*teachers, person], person)
         assert found.off_probability.isna().all()
         assert found.reason.str.contains(reason).all()
+
+
+def test_a_quiet_window_is_not_taken_for_off(teachers):
+    def thinned(one, keep):
+        return replace(one, transitions=one.transitions[keep(np.arange(len(one.transitions)))])
+
+    fewer_when_off = [thinned(one, lambda n: (n // 12 % 5 != 2) | (n % 12 < 8)) for one in teachers]
+    person = thinned(history(4), lambda n: n >= 23)  # no walk in the first window, and then one
+    none, one = estimates([*fewer_when_off, person], person)[:2].itertuples()
+    assert (none.reason, np.isnan(none.off_probability)) == (NO_WALKS, True)
+    assert one.off_probability < 0.8
 
 
 def test_unusable_windows_enter_nothing(teachers):

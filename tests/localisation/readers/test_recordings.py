@@ -172,14 +172,32 @@ def test_packets_heard_twice_count_once_and_give_labels(read):
 
 def test_a_few_bad_rows_are_set_aside_and_counted(read, wide):
     clean = read(wide)
-    bad = "1999-01-01 00:00:00,0,0,1,-70,-70\nsoon,0,0,1,,\n2026-06-13 10:00:01,0,oops,1,,\n2026-06"
+    bad = "2009-01-01 00:00:00,0,0,1,-70,-70\nsoon,0,0,1,,\n2026-06-13 10:00:01,0,oops,1,,\n2026-06"
     assert_same(read(wide.to_csv(index=False) + bad), clean)
     assert read.report.set_aside == {
         "a date over a year from the rest": 1,
         "no readable time": 1,
         "an unreadable value": 1,
-        "the wrong number of cells": 1,
+        "cells missing, extra or cut short": 1,
     }
+
+
+@pytest.mark.parametrize(
+    "line",
+    [b'2026-06-13 10:00:01,"hall,-70', b"\xff\xfe\x81junk", b"2026-06-13 10:00:01,hall,-\xff"],
+)
+def test_an_open_quote_or_corrupt_bytes_spoil_only_their_row(read, long, line):
+    lines = (
+        pd.concat([long] * 5 + [long.assign(rssi=-40)]).to_csv(index=False).encode().split(b"\n")
+    )
+    clean = read(b"\n".join(lines))
+    lines.insert(4 * len(long), line)
+    assert_same(read(b"\n".join(lines)), clean)
+    assert sum(read.report.set_aside.values()) == 1
+
+
+def test_a_strength_cut_short_is_set_aside(read, long):
+    assert_same(read(long.to_csv(index=False) + "2026-06-13 10:00:01,hall,-7"), read(long))
 
 
 @pytest.mark.parametrize("order", [["timestamp"], ["gateway", "timestamp"]])
@@ -203,6 +221,7 @@ REFUSED = {
     "day or the month first": lambda t: local(t, "03/04/2026 %H:%M:%S.%f"),
     "but no start": lambda t: t.assign(timestamp=np.arange(len(t)) / 20),
     "1200 of its 1200 rows have no readable time": lambda t: t.assign(timestamp="noon"),
+    "no readable time; the first is 'timestamp=2026": lambda t: local(t, "%Y%m%d%H%M"),
     "rows have an unreadable value": lambda t: t.assign(hall=t.hall.abs()),
     "not gravity": lambda t: t.assign(**{axis: t[axis] * 64 for axis in "xyz"}),
     "damaged or cut short": lambda t: gzip.compress(t.to_csv().encode())[:5000],
