@@ -13,13 +13,15 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from localisation import features
 from localisation.features import SECOND
+from localisation.home import Home
 from localisation.localiser import Lesson
 from localisation.steps import bridge, steps_in
 from localisation.track import UNKNOWN
 
 _SLIVER_STEPS = steps_in(1)  # annotators leave this much between two rooms
 _NEAR_DOOR_STEPS = steps_in(5)
-_BETWEEN_LESSONS_STEPS = steps_in(30)
+_NEAR_JUMP_STEPS = steps_in(10)
+_BETWEEN_LESSONS_STEPS = steps_in(60)
 
 
 @dataclass(frozen=True)
@@ -28,15 +30,13 @@ class Variation:
 
     door_share: float = 0.4  # of the clips, centred near a change of room
     backwards_share: float = 0.5
-    log_pace: float = 0.5
-    hub_slowdown: float = 1.8
-    slow_hub_share: float = 0.6
-    band_db: float = 2.5
+    log_pace: float = 0.55
+    hub_slowdowns: Sequence[float] = (1, 1.5, 2.2, 3)  # each clip has one of them
+    band_db: float = 1.5
     gateway_db: float = 1.0
     posture_db: float = 1.5
-    packet_db: float = 2.0
-    most_packets_lost: float = 0.3
-    outage_share: float = 0.0  # of the gateways in a clip
+    packet_db: float = 1.5
+    most_packets_lost: float = 0.4
     borrowed_movement_share: float = 0.5  # or what is done in a room would give it away
 
 
@@ -49,10 +49,10 @@ class Reel:
     room: np.ndarray
 
     @classmethod
-    def of(cls, lessons: Sequence[Lesson]) -> Self:
+    def of(cls, lessons: Sequence[Lesson], home: Home) -> Self:
         parts: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
         for lesson in lessons:
-            grid, room = lesson.grid, _without_slivers(lesson.room)
+            grid, room = lesson.grid, _without_jumps(_without_slivers(lesson.room), home)
             moved_g = features.movement_g(grid)
             for wrist in range(len(grid.wearables)):
                 heard = replace(grid, rssi_dbm=grid.rssi_dbm[:, wrist, None]).heard
@@ -66,9 +66,6 @@ class Reel:
         before = np.roll(self.room, 1)
         changes = (self.room != before) & (self.room != UNKNOWN) & (before != UNKNOWN)
         return maximum_filter1d(changes, 2 * _NEAR_DOOR_STEPS + 1) & (self.room != UNKNOWN)
-
-    def labelled_only(self, steps: np.ndarray) -> Self:
-        return replace(self, room=np.where(steps, self.room, UNKNOWN))
 
 
 class Clips:
@@ -84,8 +81,8 @@ class Clips:
         chance += variation.door_share * reel.near_door / max(reel.near_door.sum(), 1)
         self.cumulative_chance = chance.cumsum() / chance.sum()
         # Eased in and out, or the change of pace would give the door away.
-        in_hub = uniform_filter1d((known & is_hub[reel.room]).astype(float), 3 * SECOND)
-        self.slow_clock = np.cumsum(variation.hub_slowdown**in_hub)
+        in_hub = uniform_filter1d((known & is_hub[reel.room]).astype(float), 2 * SECOND - 1)
+        self.clocks = [np.cumsum(slowdown**in_hub) for slowdown in variation.hub_slowdowns]
 
     def draw(self, count: int, seconds: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the features (clip, second, feature) and rooms (clip, second) of new clips."""
@@ -103,11 +100,10 @@ class Clips:
         played = pace.cumsum(axis=1)
         played = played - played[:, length // 2, None]
         middle = np.searchsorted(self.cumulative_chance[:-1], self.rng.random((count, 1)), "right")
-        steps = np.where(
-            self.rng.random((count, 1)) < self.variation.slow_hub_share,
-            np.searchsorted(self.slow_clock, self.slow_clock[middle] + played),
-            middle + np.rint(played).astype(int),
-        )
+        steps = np.empty(played.shape, int)
+        for number, clock in enumerate(self.clocks):
+            clips = slice(number, None, len(self.clocks))
+            steps[clips] = np.searchsorted(clock, clock[middle[clips]] + played[clips])
         return steps.clip(0, len(self.reel.room) - 1)
 
     def _heard_anew(self, rssi_dbm: np.ndarray) -> np.ndarray:
@@ -119,8 +115,6 @@ class Clips:
         rssi_dbm += vary.packet_db * self._normal(count, length, gateways)
         lost = chance(rssi_dbm.shape) < vary.most_packets_lost * chance((count, 1, gateways))
         lost |= rssi_dbm < features.SILENCE_DBM + 3 * self._normal(count, 1, gateways)
-        fails = chance((count, 1, gateways)) < vary.outage_share
-        lost |= fails & (self._drift(count, length, gateways, every=20 * SECOND) > 0)
         return np.where(lost, np.nan, rssi_dbm)
 
     def _moved_anew(self, moved_g: np.ndarray) -> np.ndarray:
@@ -144,6 +138,15 @@ def _without_slivers(room: np.ndarray) -> np.ndarray:
     known = room != UNKNOWN
     latest = np.maximum.accumulate(np.where(known, np.arange(len(room)), 0))
     return np.where(bridge(known, _SLIVER_STEPS), room[latest], UNKNOWN)
+
+
+def _without_jumps(room: np.ndarray, home: Home) -> np.ndarray:
+    """Drop the labels around a jump over a hub: the crossing is in there, under another name."""
+    is_room = (room != UNKNOWN) & ~np.isin(home.rooms, home.hubs)[room]
+    jumps = is_room & np.roll(is_room, 1) & ~home.adjacency()[np.roll(room, 1), room]
+    doubted = maximum_filter1d(jumps, 2 * _NEAR_JUMP_STEPS + 1)
+    # A room with no other labels keeps these, or it could not be learnt at all.
+    return np.where(doubted & np.isin(room, room[~doubted]), UNKNOWN, room)
 
 
 def _spaced(parts: Sequence[np.ndarray], blank: float) -> np.ndarray:

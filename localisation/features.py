@@ -7,11 +7,12 @@ from localisation.grid import MEAN, SignalGrid
 from localisation.steps import steps_in
 
 SECOND = steps_in(1)
-SILENCE_DBM = -105.0  # just under what gateways can hear
+SILENCE_DBM = -105.0  # the faintest that gateways hear
 MOVEMENT_FEATURES = 1
 
 _AT_THE_GATEWAY_DBM = -40.0  # any stronger says nothing more about the room
-_OUTSHONE_DB = 20.0
+_OUTSHONE_DB = 30.0
+_CLEAR_LEAD_DB = 4.0
 _REST_G = 0.02
 _ORDINARY_MOVEMENT_G = 0.1
 
@@ -29,14 +30,18 @@ def movement_g(grid: SignalGrid) -> np.ndarray:
 def each_second(rssi_dbm: np.ndarray, moved_g: np.ndarray) -> np.ndarray:
     """Summarise steps, a whole number of seconds of them, over the wrists that were heard.
 
-    The columns are each gateway's strength, its strength against the strongest and its share of
-    the packets; and then MOVEMENT_FEATURES.
+    The columns are each gateway's strength, its strength against the strongest, how clearly it
+    is the strongest and its share of the packets; and then MOVEMENT_FEATURES.
     """
     level_dbm, share = _hearing(rssi_dbm)
     behind_db = np.maximum(level_dbm - level_dbm.max(axis=1, keepdims=True), -_OUTSHONE_DB)
+    lead = np.exp(behind_db / _CLEAR_LEAD_DB)
+    lead /= lead.sum(axis=1, keepdims=True)
     vigour = np.log(mean_movement_g(moved_g, _ORDINARY_MOVEMENT_G) + _REST_G)
     # Fixed scales, so that a gateway which was seldom heard in training is not magnified.
-    return np.column_stack([(level_dbm + 85) / 10, behind_db / 10 + 1, share - 0.5, vigour + 2])
+    return np.column_stack(
+        [(level_dbm + 85) / 10, (behind_db + 15) / 10, 3 * lead, share - 0.5, vigour + 2]
+    )
 
 
 def mean_movement_g(moved_g: np.ndarray, unmeasured_g: float) -> np.ndarray:

@@ -45,7 +45,7 @@ class Method(ABC):
 
     @abstractmethod
     def predict(self, home: Home, grid: SignalGrid) -> tuple[np.ndarray, np.ndarray]:
-        """Return each step's room index and its probability. Steps not heard are ignored."""
+        """Return each step's room index, or UNKNOWN, and its probability. Gaps are ignored."""
 
     @abstractmethod
     def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -91,7 +91,7 @@ class Localiser:
         if grid.heard.any():
             predicted, probability = self.method.predict(self.home, grid)
             room[grid.heard] = predicted[grid.heard]
-            confidence[grid.heard] = probability[grid.heard]
+            confidence[room != UNKNOWN] = probability[room != UNKNOWN]
         return RoomTrack(grid.start, self.home.rooms, room, confidence)
 
     def to_bytes(self) -> bytes:

@@ -11,28 +11,23 @@ from localisation import decoding
 from localisation.features import SECOND
 from localisation.home import Home
 from localisation.steps import runs
+from localisation.track import UNKNOWN
 
 _DOOR_SEARCH_S = 15
-_DOORS_AROUND_A_HUB = 2.5  # going through one takes two
+_DOORS_AROUND_A_HUB = 4  # going through one takes two, and some seconds in it
 
 
 @dataclass(frozen=True)
 class Routing:
     """Costs are in the units of the scores: log probability, summed over seconds."""
 
-    door_cost: float = 4.5
+    door_cost: float = 6.0
+    shortest_hub_s: int = 3  # of the route; the doors may then be timed closer together
+    hub_weight: float = 2.0  # evidence against a hub counts more, or it would excuse any confusion
+    shortest_crossing_s: float = 1.5
     walking_g: float = 0.2  # with this much movement, a second's evidence counts in full
     stillness_weight: float = 0.1
     timing_weight: float = 0.5  # neighbouring seconds see much the same, so each counts for less
-    confidence_weight: float = 0.3
-
-    def _moves(self, home: Home) -> np.ndarray:
-        """Return the log potential of going from each room to each."""
-        doors = 1 - np.eye(len(home.rooms))
-        if not home.doors:  # then the way between two rooms is more likely through a hub
-            is_hub = np.isin(home.rooms, home.hubs)
-            doors *= np.where(is_hub[:, None] | is_hub, 1, _DOORS_AROUND_A_HUB)
-        return np.where(home.adjacency(), -self.door_cost * doors, -np.inf)
 
     def follow(
         self,
@@ -41,28 +36,55 @@ class Routing:
         moved_g: np.ndarray,
         spans: Sequence[tuple[int, int]],
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the room at each step, and its probability.
+        """Return the room at each step, UNKNOWN where it is unclear, and its probability.
 
         `scores` (second, room) and `moved_g` have a row for each second, and `spans` are the
         runs of steps that were heard.
         """
         # A still wrist repeats one reading of the radio, which is no new evidence of the room.
         weight = (uniform_filter1d(moved_g, 3) / self.walking_g).clip(self.stillness_weight, 1)
-        evidence, moves = scores * weight[:, None], self._moves(home)
-        room = np.zeros(len(scores) * SECOND, np.int64)
-        probability = np.zeros(len(room))
+        room_of, moves = self._states(home)
+        is_hub = np.isin(home.rooms, home.hubs)
+        against = (scores - scores.max(axis=1, keepdims=True)) * np.where(
+            is_hub, self.hub_weight, 1
+        )
+        evidence = (against * weight[:, None])[:, room_of]
+        room = np.full(len(scores) * SECOND, UNKNOWN)
         for start, stop in spans:
             seconds = slice(start // SECOND, -(-stop // SECOND))
             inside = slice(start % SECOND, start % SECOND + stop - start)
-            path = decoding.viterbi(evidence[seconds], moves)
-            room[start:stop] = self._timed(path, scores[seconds])[inside]
-            doubt = self.confidence_weight
-            marginal = decoding.marginals(doubt * evidence[seconds], doubt * moves)
-            second = np.arange(inside.start, inside.stop) // SECOND
-            probability[start:stop] = marginal[second, room[start:stop]]
-        return room, probability
+            path = room_of[decoding.viterbi(evidence[seconds], moves)]
+            room[start:stop] = self._timed(path, scores[seconds], weight[seconds])[inside]
+        probability = softmax(scores, axis=1)[np.arange(len(room)) // SECOND, room]
+        return np.where(self._too_quick(room, is_hub), UNKNOWN, room), probability
 
-    def _timed(self, path: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    def _too_quick(self, room: np.ndarray, is_hub: np.ndarray) -> np.ndarray:
+        """Return the steps of crossings that nobody could walk: two rooms were confused there."""
+        in_hub = is_hub[room] & (room != UNKNOWN)
+        starts, stops = runs(in_hub)
+        crosses = room[starts - 1] != room[stops % len(room)]
+        quick = in_hub[starts] & crosses & (stops - starts < self.shortest_crossing_s * SECOND)
+        return np.repeat(quick, stops - starts)
+
+    def _states(self, home: Home) -> tuple[np.ndarray, np.ndarray]:
+        """Return the room of each state, and the log potential of going from each state to each.
+
+        A hub is a chain of states, so that a route cannot slip through it unseen.
+        """
+        is_hub = np.isin(home.rooms, home.hubs)
+        doors = np.ones((len(is_hub), len(is_hub)))
+        if not home.doors:  # then the way between two rooms is more likely through a hub
+            doors = np.where(is_hub[:, None] | is_hub, 1, _DOORS_AROUND_A_HUB)
+        room_of = np.repeat(np.arange(len(is_hub)), np.where(is_hub, self.shortest_hub_s, 1))
+        first, stop = runs(room_of)
+        last, waiting = stop - 1, np.flatnonzero(np.diff(room_of) == 0)
+        moves = np.full((len(room_of), len(room_of)), -np.inf)
+        through_door = home.adjacency() & ~np.eye(len(is_hub), dtype=bool)
+        moves[np.ix_(last, first)] = np.where(through_door, -self.door_cost * doors, -np.inf)
+        moves[last, last] = moves[waiting, waiting + 1] = 0
+        return room_of, moves
+
+    def _timed(self, path: np.ndarray, scores: np.ndarray, walking: np.ndarray) -> np.ndarray:
         """Turn a path of seconds into steps, with each change of room at its expected time.
 
         The likeliest time jumps about with the noise, and the mean of the posterior does not.
@@ -75,8 +97,9 @@ class Routing:
         near = second.clip(0, len(path) - 1)
         for_staying = scores[near, visited[:-1, None]] - scores[near, visited[1:, None]]
         for_staying = np.where(allowed, for_staying, 0)
-        # The log likelihood of a change in the middle of each second.
+        # The log likelihood of a change in the middle of each second. Doors are passed on foot.
         likelihood = self.timing_weight * (for_staying.cumsum(axis=1) - for_staying / 2)
+        likelihood += np.log(walking[near])
         posterior = softmax(np.where(allowed, likelihood, -np.inf), axis=1)
         doors = np.rint((posterior * (second + 0.5)).sum(axis=1) * SECOND).astype(int)
         order = np.arange(len(doors))  # every visit keeps at least a step, and so every door

@@ -1,6 +1,6 @@
 """For each step of a day, whether the person could be observed, and if not, why."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -8,9 +8,10 @@ import pandas as pd
 
 from localisation.grid import MAX_GAP_S, MEAN, SignalGrid
 from localisation.steps import bridge, runs, steps_in, times_of
+from localisation.track import UNKNOWN, RoomTrack
 
-CAUSES = ("", "not recorded", "not worn", "not heard")
-OBSERVED, NOT_RECORDED, NOT_WORN, NOT_HEARD = range(len(CAUSES))
+CAUSES = ("", "not recorded", "not worn", "not heard", "room unclear")
+OBSERVED, NOT_RECORDED, NOT_WORN, NOT_HEARD, UNCLEAR = range(len(CAUSES))
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Coverage:
         )
         cause[target], wear_shown[target] = on_grid[source], measured[source]
         return cls(start, cause, wear_shown)
+
+    def located(self, track: RoomTrack) -> Self:
+        """Leave out the steps that were heard, but that the day's track gives no room."""
+        unclear = (self.cause == OBSERVED) & (track.room == UNKNOWN)
+        return replace(self, cause=np.where(unclear, UNCLEAR, self.cause))
 
     def gaps(self) -> pd.DataFrame:
         starts, stops = runs(self.cause)

@@ -66,6 +66,7 @@ def analyse_day(
     today = (transitions.start >= midnight) & (transitions.start < next_midnight)
     coverage = Coverage.of(grid, worn, still, start, stop)
     track = track.between(start, stop)
+    coverage = coverage.located(track) if localiser else coverage
     edges = rules.window_edges(day, home.zone)
     return DayResult(
         track.visits(),

@@ -12,7 +12,8 @@ def find_transitions(
     """Return each unbroken stay in hubs between two different rooms (Jovan et al. 2023, section 3).
 
     `visits` are in order, as `RoomTrack.visits` gives them. The result has the columns start,
-    origin, destination, duration_s and confidence, which is that of the least certain visit.
+    origin, destination, duration_s and confidence, which is the least of the origin's, the
+    destination's and the mean over the time in hubs.
     """
     in_rooms = np.flatnonzero(~visits.room.isin(home.hubs))
     left, reached = in_rooms[:-1], in_rooms[1:]
@@ -23,14 +24,16 @@ def find_transitions(
     )
     left, reached = left[crossed], reached[crossed]
     start, end = visits.end.array[left], visits.start.array[reached]
-    confidence = visits.confidence.to_numpy()
+    confidence, duration_s = visits.confidence.to_numpy(), (end - start).total_seconds()
+    so_far = np.cumsum(confidence * (visits.end - visits.start).dt.total_seconds().to_numpy())
+    in_hubs = (so_far[reached - 1] - so_far[left]) / duration_s
     found = pd.DataFrame(
         {
             "start": start,
             "origin": pd.array(room[left], dtype=str),
             "destination": pd.array(room[reached], dtype=str),
-            "duration_s": (end - start).total_seconds(),
-            "confidence": [confidence[i : j + 1].min() for i, j in zip(left, reached, strict=True)],
+            "duration_s": duration_s,
+            "confidence": np.min([confidence[left], in_hubs, confidence[reached]], axis=0),
         }
     )
     return found[found.duration_s <= max_duration_s].reset_index(drop=True)

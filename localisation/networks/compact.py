@@ -3,12 +3,13 @@
 docs/localiser.md gives what each departure from Jovan et al. 2023 adds.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
-from localisation import features
+from localisation import features, outages
 from localisation.clips import Clips, Reel, Variation
 from localisation.features import SECOND
 from localisation.grid import SignalGrid
@@ -18,37 +19,35 @@ from localisation.networks import training
 from localisation.networks.method import NetworkMethod, RoomNetwork, Shape
 from localisation.route import Routing
 from localisation.steps import true_runs
-from localisation.track import UNKNOWN
 
 _CHUNK_FRAMES = 256
-_VALIDATION_CLIPS = 96
+_BATCHES_AT_ONCE = 10
+_BETAS = (0.9, 0.97)  # RAdam's usual warm-up would outlast so short a training
 
 
 @dataclass
 class CompactMethod(NetworkMethod):
-    width: int = 16
+    """It trains for a fixed time: clips never repeat, and a walk has no crossings to spare."""
+
+    width: int = 24
     frame_s: int = 4
-    dilations_s: Sequence[int] = (1, 2, 4)
-    dropout: float = 0.05
-    clip_s: int = 40
-    batch_clips: int = 20
-    epoch_batches: int = 50
-    max_epochs: int = 14
-    patience: int = 4
-    learning_rate: float = 0.03
+    dilations_s: Sequence[int] = (1, 2, 4, 8, 16)
+    dropout: float = 0.15
+    clip_s: int = 60
+    batch_clips: int = 12
+    shortcut_batches: int = 1100  # without the attention, which takes four times as long
+    whole_batches: int = 150
+    learning_rate: float = 0.02
     variation: Variation = field(default_factory=Variation)
     routing: Routing = field(default_factory=Routing)
 
     def _train(
         self, home: Home, lessons: Sequence[Lesson], rng: np.random.Generator
     ) -> RoomNetwork:
-        reel, is_hub = Reel.of(lessons), np.isin(home.rooms, home.hubs)
-        held_out = _held_out(reel)
-        taught = Clips(reel.labelled_only(~held_out), is_hub, self.variation, rng)
-        checked = Clips(reel.labelled_only(held_out), is_hub, self.variation, rng)
-        checks = checked.draw(_VALIDATION_CLIPS, self.clip_s)
+        reel, is_hub = Reel.of(lessons, home), np.isin(home.rooms, home.hubs)
+        clips = Clips(reel, is_hub, self.variation, rng)
         shape = Shape(
-            rssi_inputs=checks[0].shape[-1] - features.MOVEMENT_FEATURES,
+            rssi_inputs=clips.draw(1, 1)[0].shape[-1] - features.MOVEMENT_FEATURES,
             acceleration_inputs=features.MOVEMENT_FEATURES,
             rooms=len(home.rooms),
             steps=self.frame_s,
@@ -57,21 +56,20 @@ class CompactMethod(NetworkMethod):
             dilations=self.dilations_s,
         )
         network = RoomNetwork.untrained(shape, reel.room)
-        training.train(
-            network,
-            lambda: (
-                network.loss(*taught.draw(self.batch_clips, self.clip_s), is_hub)
-                for _ in range(self.epoch_batches)
-            ),
-            lambda: float(network.loss(*checks, is_hub)),
-            learning_rate=self.learning_rate,
-            max_epochs=self.max_epochs,
-            patience=self.patience,
-            cooling_epochs=self.max_epochs // 2,
-        )
-        return network
+        descent = training.Descent(network, _BETAS)
+        total = self.shortcut_batches + self.whole_batches
+        for done, batch in enumerate(islice(self._batches(clips), total)):
+            loss = network.loss(*batch, is_hub, attention=done >= self.shortcut_batches)
+            descent.step(loss, self.learning_rate * min(1, 2 * (1 - done / total)))
+        return network.eval()
+
+    def _batches(self, clips: Clips) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        while True:
+            drawn = clips.draw(_BATCHES_AT_ONCE * self.batch_clips, self.clip_s)
+            yield from zip(*(np.split(part, _BATCHES_AT_ONCE) for part in drawn), strict=True)
 
     def predict(self, home: Home, grid: SignalGrid) -> tuple[np.ndarray, np.ndarray]:
+        grid = outages.bridged(grid)
         lead = grid.start % SECOND  # seconds of the clock, so that the grid's start does not matter
         ends = (lead, -grid.stop % SECOND)
         rssi_dbm = np.pad(grid.rssi_dbm, [ends, (0, 0), (0, 0)], constant_values=np.nan)
@@ -98,13 +96,3 @@ class CompactMethod(NetworkMethod):
             forwards, backwards = self.network.scores(np.stack([part, part[::-1]]))
             scores.append(((forwards + backwards[::-1]) / 2)[margin:-margin])
         return np.concatenate(scores)[lead : lead + len(inputs)]
-
-
-def _held_out(reel: Reel) -> np.ndarray:
-    """Return the steps that decide when to stop. Crossings are too few to spare any."""
-    labelled = reel.room != UNKNOWN
-    spare = labelled & ~reel.near_door
-    spare = spare if spare.sum() >= 10 * SECOND else labelled
-    held_out = np.zeros(len(labelled), bool)
-    held_out[spare] = training.validation_blocks(spare.sum(), block=5 * SECOND, every=10)
-    return held_out

@@ -5,7 +5,8 @@ the left; and the attention of equation 5, which has no skip connection, starts 
 identity, because it trains badly from a random start.
 
 With `dilations`, which the paper does not have, signal strength is embedded together with its
-neighbours on both sides, beyond the frame, and equation 5 gains a skip connection.
+neighbours on both sides, beyond the frame. That embedding also has a shortcut past the attention,
+which then starts silent and learns what to add.
 """
 
 from collections.abc import Sequence
@@ -33,7 +34,7 @@ class Convolution(nn.Module):
 
 
 class ModalityEmbedding(nn.Module):
-    """Equation 1: a trained projection, cut into frames, plus the standard sinusoids."""
+    """Equation 1: a trained projection, and once it is `framed`, the standard sinusoids."""
 
     sinusoids: Tensor
 
@@ -49,7 +50,10 @@ class ModalityEmbedding(nn.Module):
         x = self.project(x)
         for convolve in self.surroundings:
             x = x + F.relu(convolve(x))
-        return x.reshape(-1, *self.sinusoids.shape) + self.sinusoids
+        return x
+
+    def framed(self, embedded: Tensor) -> Tensor:
+        return embedded.reshape(-1, *self.sinusoids.shape) + self.sinusoids
 
 
 class SelfAttention(nn.Module):
@@ -126,7 +130,7 @@ class Mdcsa(nn.Module):
         dilations: Sequence[int] = (),
     ) -> None:
         super().__init__()
-        self.skips = bool(dilations)
+        self.has_shortcut = bool(dilations)
         self.embed_rssi = ModalityEmbedding(rssi_inputs, width, steps, dilations)
         self.embed_acceleration = ModalityEmbedding(acceleration_inputs, width, steps)
         self.branches = nn.ModuleList(Branch(width, kernel, dropout) for kernel in kernels)
@@ -134,17 +138,25 @@ class Mdcsa(nn.Module):
         for projection in (self.attend.query, self.attend.key, self.attend.value):
             nn.init.eye_(projection.weight)
         self.merge = nn.Linear(len(kernels) * width, width)  # a convolution of that stride
+        if self.has_shortcut:
+            nn.init.zeros_(self.merge.weight)
         self.regularise = nn.Sequential(nn.LayerNorm(width), nn.Dropout(dropout))
         self.room = nn.Linear(width, rooms)
         self.hub = nn.Linear(width, 1)
 
-    def forward(self, rssi: Tensor, acceleration: Tensor) -> tuple[Tensor, Tensor]:
-        sequences = rssi.shape[:2]
-        rssi, acceleration = self.embed_rssi(rssi), self.embed_acceleration(acceleration)
-        # Interleaved, so that the strided convolution merges the views of one step.
-        views = torch.stack([branch(rssi, acceleration) for branch in self.branches], dim=2)
-        views = views.flatten(1, 2)
-        attended = self.attend(views, views)
-        attended = attended + views if self.skips else attended
-        hidden = self.regularise(self.merge(attended.reshape(*sequences, -1)))
+    def forward(
+        self, rssi: Tensor, acceleration: Tensor, *, attention: bool = True
+    ) -> tuple[Tensor, Tensor]:
+        """Without `attention`, only the shortcut is taken."""
+        hidden = embedded = self.embed_rssi(rssi)
+        if attention:
+            attended = self._attended(embedded, self.embed_acceleration(acceleration))
+            hidden = attended + embedded if self.has_shortcut else attended
+        hidden = self.regularise(hidden)
         return self.room(hidden), self.hub(hidden).squeeze(-1)
+
+    def _attended(self, rssi: Tensor, acceleration: Tensor) -> Tensor:
+        frames = self.embed_rssi.framed(rssi), self.embed_acceleration.framed(acceleration)
+        # Interleaved, so that the strided convolution merges the views of one step.
+        views = torch.stack([branch(*frames) for branch in self.branches], dim=2).flatten(1, 2)
+        return self.merge(self.attend(views, views).reshape(*rssi.shape[:2], -1))

@@ -55,13 +55,15 @@ class RoomNetwork(nn.Module):
         network.learnt = torch.from_numpy(np.isin(np.arange(shape.rooms), labelled_rooms))
         return network.to(training.device())
 
-    def forward(self, inputs: np.ndarray) -> tuple[Tensor, Tensor]:
+    def forward(self, inputs: np.ndarray, *, attention: bool = True) -> tuple[Tensor, Tensor]:
         scaled = (torch.from_numpy(inputs).to(self.mean) - self.mean) / self.deviation
-        return self.mdcsa(*scaled.split(self.modalities, dim=-1))
+        return self.mdcsa(*scaled.split(self.modalities, dim=-1), attention=attention)
 
-    def loss(self, inputs: np.ndarray, labels: np.ndarray, is_hub: np.ndarray) -> Tensor:
+    def loss(
+        self, inputs: np.ndarray, labels: np.ndarray, is_hub: np.ndarray, *, attention: bool = True
+    ) -> Tensor:
         """Equation 11, for each labelled step: each frame's CRF likelihood and the hallway loss."""
-        scores, hub_logit = self(inputs)
+        scores, hub_logit = self(inputs, attention=attention)
         rooms = torch.from_numpy(labels).to(scores.device, torch.long)
         known = (rooms != UNKNOWN).to(scores)
         in_hub = torch.from_numpy(is_hub[labels]).to(scores)

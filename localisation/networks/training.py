@@ -49,6 +49,23 @@ def validation_blocks(count: int, block: int, every: int = 5) -> np.ndarray:
     return np.arange(count) // block % every == every // 2
 
 
+class Descent:
+    """Moves a network's weights down the gradient of each loss that it is given."""
+
+    def __init__(self, network: nn.Module, betas: tuple[float, float] = (0.9, 0.999)) -> None:
+        # The parameters become views of one vector: updating a hundred small tensors is slow.
+        self.parameters = list(network.parameters())
+        self.weights = parameters_to_vector(self.parameters).detach()
+        vector_to_parameters(self.weights, self.parameters)
+        self.optimiser = Lookahead(torch.optim.RAdam([self.weights], betas=betas))
+
+    def step(self, loss: Tensor, learning_rate: float) -> None:
+        gradients = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
+        self.weights.grad = torch.cat([gradient.flatten() for gradient in gradients])
+        self.optimiser.inner.param_groups[0]["lr"] = learning_rate
+        self.optimiser.step()
+
+
 def train(
     network: nn.Module,
     epoch_losses: Callable[[], Iterable[Tensor]],
@@ -57,30 +74,19 @@ def train(
     learning_rate: float,
     max_epochs: int,
     patience: int,
-    cooling_epochs: int = 1,
 ) -> None:
-    """Train until the validation loss stops falling, and keep the weights that did best.
-
-    The learning rate falls steadily over the last `cooling_epochs`.
-    """
-    # The parameters become views of one vector: updating a hundred small tensors is slow.
-    parameters = list(network.parameters())
-    weights = parameters_to_vector(parameters).detach()
-    vector_to_parameters(weights, parameters)
-    radam = torch.optim.RAdam([weights], learning_rate)
-    optimiser = Lookahead(radam)
-    best_loss, best_epoch, best_weights = math.inf, 0, weights.clone()
+    """Train until the validation loss stops falling, and keep the weights that did best."""
+    descent = Descent(network)
+    best_loss, best_epoch, best_weights = math.inf, 0, descent.weights.clone()
     for epoch in range(max_epochs):
-        radam.param_groups[0]["lr"] = learning_rate * min(1, (max_epochs - epoch) / cooling_epochs)
         network.train()
         for loss in epoch_losses():
-            weights.grad = torch.cat([g.flatten() for g in torch.autograd.grad(loss, parameters)])
-            optimiser.step()
+            descent.step(loss, learning_rate)
         network.eval()
         with torch.no_grad():
             held_out = validation_loss()
         if held_out < best_loss:
-            best_loss, best_epoch, best_weights = held_out, epoch, weights.clone()
+            best_loss, best_epoch, best_weights = held_out, epoch, descent.weights.clone()
         elif epoch - best_epoch >= patience:
             break
-    weights.copy_(best_weights)
+    descent.weights.copy_(best_weights)

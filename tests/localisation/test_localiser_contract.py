@@ -16,7 +16,13 @@ from medstate.simulation import Person, bungalow
 
 PERSON = Person("HC1", bungalow())
 HOME = PERSON.plan.home
-BRIEFLY = {"max_epochs": 12, "epoch_batches": 6, "width": 16, "batch_frames": 8}
+BRIEFLY = {
+    "max_epochs": 12,
+    "batch_frames": 8,
+    "width": 16,
+    "shortcut_batches": 80,
+    "whole_batches": 10,
+}
 
 pytestmark = pytest.mark.parametrize("name", catalogue.METHODS)
 

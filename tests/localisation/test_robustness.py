@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.localiser import folds
-from localisation import catalogue
+from benchmarks.localiser import alterations, folds, measures
+from benchmarks.localiser.trials import MISHAPS, Trial
+from localisation.networks.compact import CompactMethod
+from localisation.track import UNKNOWN
 from medstate.simulation import Person, flat
 
 PLAN = flat()
@@ -14,25 +16,67 @@ HOME = PLAN.home
 
 
 @pytest.fixture(scope="module")
-def localiser():
-    return catalogue.train(HOME, [folds.simulate_walk(Person("HC1", PLAN, speed_m_s=1.0))])
-
-
-@pytest.fixture(scope="module")
 def day():
     return folds.simulate_day(Person("PD1", PLAN, speed_m_s=0.7), hours=8, seed=1)
 
 
-def test_it_never_jumps_between_rooms_that_share_no_door(localiser, day):
+@pytest.fixture(scope="module")
+def trial(day):
+    teacher = folds.simulate_walk(Person("HC1", PLAN, speed_m_s=1.0))
+    return Trial.train(CompactMethod, [folds.Fold(HOME, teacher, [day])], seed=0)
+
+
+def assert_works(outcomes):
+    figures = measures.accuracy(outcomes)
+    assert figures["room F1"] > 97
+    assert min(figures["found, %"], figures["real, %"]) > 90
+    assert figures["error, s"] < 2
+
+
+def test_another_persons_crossings_are_found_and_timed(trial):
+    assert_works(trial.outcomes())
+
+
+@pytest.mark.parametrize("mishap", MISHAPS.values(), ids=MISHAPS)
+def test_a_mishap_costs_little(trial, mishap):
+    assert_works(trial.outcomes(mishap))
+
+
+def test_one_wrist_is_enough(trial):
+    assert_works(trial.outcomes(alterations.without_first_wrist))
+
+
+def test_doors_need_not_be_given(trial):
+    assert_works(trial.without_doors().outcomes())
+
+
+@pytest.mark.parametrize("factor", [1.25, 1.5, 2])
+def test_a_slower_crossing_stays_slower(trial, factor):
+    assert measures.time_kept(trial.outcomes(), trial.stretched(factor))["kept, %"] > 75
+
+
+def test_hours_of_sitting_give_no_transitions(trial):
+    figures = trial.sitting(alterations.with_tremor)
+    assert figures["hours"] >= 6
+    assert figures["transitions"] == 0
+
+
+def test_confidence_is_lower_for_wrong_visits(trial):
+    def noisy(lesson):
+        minutes = len(lesson.grid) // 300 + 1
+        noise_db = np.random.default_rng(0).normal(0, 9, (minutes, 1, len(HOME.gateways)))
+        return alterations.offset(lesson, noise_db.repeat(300, axis=0)[: len(lesson.grid)])
+
+    assert measures.separation(trial.outcomes(noisy))["AUROC, visit is right"] > 0.7
+
+
+def test_it_neither_jumps_nor_darts_between_rooms(trial, day):
     rng = np.random.default_rng(0)
-    lengths = rng.integers(1, 200, size=300)
-    spliced = np.concatenate([rng.integers(len(day.grid) - 200) + np.arange(n) for n in lengths])
-    grid = replace(
-        day.grid,
-        rssi_dbm=day.grid.rssi_dbm[spliced],
-        acceleration_g=day.grid.acceleration_g[spliced],
-        has_row=day.grid.has_row[spliced],
-    )
-    room = localiser.locate(grid).room
-    assert (room[1:] != room[:-1]).sum() > 50
-    assert HOME.adjacency()[room[:-1], room[1:]].all()
+    lengths = rng.integers(1, 400, size=300)
+    spliced = np.concatenate([rng.integers(len(day.grid) - 400) + np.arange(n) for n in lengths])
+    lesson = alterations.replayed(day, spliced)
+    (outcome,) = replace(trial, folds=[replace(trial.folds[0], scored=[lesson])]).outcomes()
+    before, after = outcome.track.room[:-1], outcome.track.room[1:]
+    assert (before != after).sum() > 50
+    assert HOME.adjacency()[before, after][(before != UNKNOWN) & (after != UNKNOWN)].all()
+    assert outcome.claimed.duration_s.min() >= 1.5

@@ -1,0 +1,110 @@
+"""A method taught by each fold, and the questions put to it."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import Self
+
+import numpy as np
+
+from benchmarks.localiser import alterations, measures
+from benchmarks.localiser.folds import Fold
+from benchmarks.localiser.measures import Outcome
+from localisation.localiser import Lesson, Localiser, Method
+from medstate.transitions import find_transitions
+
+Figures = dict[str, float]
+Rows = Iterator[tuple[str, Figures]]
+
+STRETCHES = (1.25, 1.5, 2)
+APPROACH_S = 3
+SITTING_HOURS = 3
+MISHAPS: dict[str, Callable[[Lesson], Lesson]] = {
+    "tremor of 0.3 g": alterations.with_tremor,
+    "other wrist": partial(alterations.turned, signs=(-1, 1, 1)),
+    "upside down": partial(alterations.turned, signs=(-1, -1, 1)),
+    "3 dB weaker": partial(alterations.offset, db=-3),
+    "3 dB stronger": partial(alterations.offset, db=3),
+    "a gateway out for 30 s in every 5 min": alterations.with_outages,
+}
+
+
+@dataclass(frozen=True)
+class Trial:
+    folds: Sequence[Fold]
+    localisers: Sequence[Localiser]
+    training_s: float  # of one core, for each fold
+
+    @classmethod
+    def train(cls, method: Callable[[], Method], folds: Sequence[Fold], seed: int) -> Self:
+        began = time.process_time()
+        taught = [Localiser.train("", method(), f.home, [f.teacher], seed) for f in folds]
+        return cls(folds, taught, (time.process_time() - began) / len(folds))
+
+    def outcomes(self, alter: Callable[[Lesson], Lesson] = lambda same: same) -> list[Outcome]:
+        return [
+            Outcome(fold.home, lesson.labels, localiser.locate(lesson.grid))
+            for fold, localiser in zip(self.folds, self.localisers, strict=True)
+            for lesson in map(alter, fold.scored)
+        ]
+
+    def stretched(self, factor: float, approach_s: float = 0) -> list[Outcome]:
+        return [
+            Outcome(fold.home, slow.labels, localiser.locate(slow.grid))
+            for fold, localiser in zip(self.folds, self.localisers, strict=True)
+            for lesson in fold.scored
+            for slow in [alterations.stretched(lesson, fold.home, factor, approach_s)]
+        ]
+
+    def without_doors(self) -> Self:
+        """The same networks serve: in training, doors only set aside a rare wrong label."""
+        unaware = [replace(one, home=replace(one.home, doors=())) for one in self.localisers]
+        return replace(self, localisers=unaware)
+
+    def headline(self) -> Figures:
+        """Return the accuracy with the slowdown kept: one can be bought with the other."""
+        plain = self.outcomes()
+        figures = measures.accuracy(plain)
+        if "error, s" in figures:
+            figures["kept at 1.5, %"] = measures.time_kept(plain, self.stretched(1.5))["kept, %"]
+        return figures
+
+    def daily_life(self) -> Rows:
+        plain = self.outcomes()
+        altered = {name: self.outcomes(alter) for name, alter in MISHAPS.items()}
+        for name, outcomes in altered.items():
+            yield name, measures.accuracy(outcomes)
+        if len(self.folds[0].scored[0].grid.wearables) > 1:
+            one_wrist = self.outcomes(alterations.without_first_wrist)
+            yield "one wrist missing", measures.accuracy(one_wrist)
+        yield "no doors given", measures.accuracy(self.without_doors().outcomes())
+        yield "sitting", self.sitting()
+        yield "sitting with tremor", self.sitting(alterations.with_tremor)
+        yield "confidence", measures.separation(plain)
+        # As recorded, hardly a transition is wrong except by its label.
+        yield "confidence, with mishaps", measures.separation([*chain(*altered.values())])
+        for factor in STRETCHES if any(len(outcome.real) for outcome in plain) else ():
+            yield f"hubs stretched to {factor}", measures.time_kept(plain, self.stretched(factor))
+            walks = self.stretched(factor, APPROACH_S)
+            yield f"walks stretched to {factor}", measures.time_kept(plain, walks)
+
+    def sitting(self, alter: Callable[[Lesson], Lesson] = lambda same: same) -> Figures:
+        """Sit for hours in each room that is not a hub, and that the teacher was labelled in."""
+        transitions, right = [], []
+        for fold, localiser in zip(self.folds, self.localisers, strict=True):
+            for room, name in enumerate(fold.home.rooms):
+                if name in fold.home.hubs or not localiser.labelled_s[name]:
+                    continue
+                for lesson in fold.scored:
+                    if sat := alterations.sitting(lesson, room, SITTING_HOURS):
+                        track = localiser.locate(alter(sat).grid)
+                        transitions.append(len(find_transitions(track.visits(), fold.home)))
+                        right.append((track.room == room).mean())
+        return {
+            "hours": SITTING_HOURS * len(right),
+            "transitions": sum(transitions),
+            "sittings with any": float(np.count_nonzero(transitions)),
+            "time in the right room, %": 100 * np.mean(right),
+        }
