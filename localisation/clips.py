@@ -32,7 +32,7 @@ class Variation:
     backwards_share: float = 0.5
     log_pace: float = 0.55
     hub_slowdowns: Sequence[float] = (1, 1.5, 2.2, 3)  # each clip has one of them
-    band_db: float = 1.5
+    band_db: float = 3.0  # or a band that is a little stronger today would seem slower
     gateway_db: float = 1.0
     posture_db: float = 1.5
     packet_db: float = 1.5

@@ -13,13 +13,15 @@ IN_RANGE_DBM = -90.0  # a signal fades through this before someone walks out of 
 _EDGE_STEPS = steps_in(2)
 
 
-def bridged(grid: SignalGrid) -> SignalGrid:
+def bridged(grid: SignalGrid) -> tuple[SignalGrid, np.ndarray]:
     """Fill each silence of a gateway that heard well just before it and just after it.
 
     The first half repeats the last readings before the silence, and the second half the first
-    ones after it. Time in which no gateway heard anything stays a gap.
+    ones after it. Time in which no gateway heard anything stays a gap. The steps that were
+    filled are returned too.
     """
     filled_dbm, edge = grid.rssi_dbm, np.arange(_EDGE_STEPS)
+    guessed = np.zeros(len(grid), bool)
     for gateway, dbm in enumerate(np.fmax.reduce(grid.rssi_dbm, axis=1, initial=np.nan).T):
         starts, stops = runs(np.isnan(dbm))
         brief = (stops - starts >= steps_in(SHORTEST_S)) & (stops - starts <= steps_in(LONGEST_S))
@@ -33,4 +35,5 @@ def bridged(grid: SignalGrid) -> SignalGrid:
             steps = np.arange(start, stop)[grid.heard[start:stop]]
             source = sides[2 * (steps - start) // (stop - start), steps % len(edge)]
             filled_dbm[steps, :, gateway] = grid.rssi_dbm[source, :, gateway]
-    return replace(grid, rssi_dbm=filled_dbm)
+            guessed[steps] = True
+    return replace(grid, rssi_dbm=filled_dbm), guessed

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 from scipy.special import softmax
 
 from localisation import decoding
@@ -25,9 +25,9 @@ class Routing:
     shortest_hub_s: int = 3  # of the route; the doors may then be timed closer together
     hub_weight: float = 2.0  # evidence against a hub counts more, or it would excuse any confusion
     shortest_crossing_s: float = 1.5
-    walking_g: float = 0.2  # with this much movement, a second's evidence counts in full
+    walking_g: float = 0.3  # with this much movement, a second's evidence counts in full
     stillness_weight: float = 0.1
-    timing_weight: float = 0.5  # neighbouring seconds see much the same, so each counts for less
+    timing_weight: float = 0.35  # neighbouring seconds see much the same, so each counts less
 
     def follow(
         self,
@@ -36,7 +36,7 @@ class Routing:
         moved_g: np.ndarray,
         spans: Sequence[tuple[int, int]],
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the room at each step, UNKNOWN where it is unclear, and its probability.
+        """Return the room at each step, and its probability.
 
         `scores` (second, room) and `moved_g` have a row for each second, and `spans` are the
         runs of steps that were heard.
@@ -44,10 +44,8 @@ class Routing:
         # A still wrist repeats one reading of the radio, which is no new evidence of the room.
         weight = (uniform_filter1d(moved_g, 3) / self.walking_g).clip(self.stillness_weight, 1)
         room_of, moves = self._states(home)
-        is_hub = np.isin(home.rooms, home.hubs)
-        against = (scores - scores.max(axis=1, keepdims=True)) * np.where(
-            is_hub, self.hub_weight, 1
-        )
+        against = scores - scores.max(axis=1, keepdims=True)
+        against[:, np.isin(home.rooms, home.hubs)] *= self.hub_weight
         evidence = (against * weight[:, None])[:, room_of]
         room = np.full(len(scores) * SECOND, UNKNOWN)
         for start, stop in spans:
@@ -56,15 +54,20 @@ class Routing:
             path = room_of[decoding.viterbi(evidence[seconds], moves)]
             room[start:stop] = self._timed(path, scores[seconds], weight[seconds])[inside]
         probability = softmax(scores, axis=1)[np.arange(len(room)) // SECOND, room]
-        return np.where(self._too_quick(room, is_hub), UNKNOWN, room), probability
+        return room, probability
 
-    def _too_quick(self, room: np.ndarray, is_hub: np.ndarray) -> np.ndarray:
-        """Return the steps of crossings that nobody could walk: two rooms were confused there."""
-        in_hub = is_hub[room] & (room != UNKNOWN)
+    def untimed(self, room: np.ndarray, home: Home, guessed: np.ndarray) -> np.ndarray:
+        """Return the steps of crossings whose length would mislead.
+
+        One that nobody could walk so fast means that two rooms were confused. One that meets
+        `guessed` signals has its doors in the wrong places.
+        """
+        in_hub = np.isin(home.rooms, home.hubs)[room] & (room != UNKNOWN)
         starts, stops = runs(in_hub)
-        crosses = room[starts - 1] != room[stops % len(room)]
-        quick = in_hub[starts] & crosses & (stops - starts < self.shortest_crossing_s * SECOND)
-        return np.repeat(quick, stops - starts)
+        crosses = in_hub[starts] & (room[starts - 1] != room[stops % len(room)])
+        too_quick = stops - starts < self.shortest_crossing_s * SECOND
+        meets_guess = np.logical_or.reduceat(maximum_filter1d(guessed, 4 * SECOND + 1), starts)
+        return np.repeat(crosses & (too_quick | meets_guess), stops - starts)
 
     def _states(self, home: Home) -> tuple[np.ndarray, np.ndarray]:
         """Return the room of each state, and the log potential of going from each state to each.

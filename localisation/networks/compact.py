@@ -19,6 +19,7 @@ from localisation.networks import training
 from localisation.networks.method import NetworkMethod, RoomNetwork, Shape
 from localisation.route import Routing
 from localisation.steps import true_runs
+from localisation.track import UNKNOWN
 
 _CHUNK_FRAMES = 256
 _BATCHES_AT_ONCE = 10
@@ -69,7 +70,7 @@ class CompactMethod(NetworkMethod):
             yield from zip(*(np.split(part, _BATCHES_AT_ONCE) for part in drawn), strict=True)
 
     def predict(self, home: Home, grid: SignalGrid) -> tuple[np.ndarray, np.ndarray]:
-        grid = outages.bridged(grid)
+        grid, guessed = outages.bridged(grid)
         lead = grid.start % SECOND  # seconds of the clock, so that the grid's start does not matter
         ends = (lead, -grid.stop % SECOND)
         rssi_dbm = np.pad(grid.rssi_dbm, [ends, (0, 0), (0, 0)], constant_values=np.nan)
@@ -80,7 +81,8 @@ class CompactMethod(NetworkMethod):
             features.mean_movement_g(moved_g, self.routing.walking_g),
             [(lead + start, lead + stop) for start, stop in true_runs(grid.heard)],
         )
-        return room[lead : lead + len(grid)], probability[lead : lead + len(grid)]
+        room, probability = room[lead : lead + len(grid)], probability[lead : lead + len(grid)]
+        return np.where(self.routing.untimed(room, home, guessed), UNKNOWN, room), probability
 
     def _scores(self, inputs: np.ndarray, first_second: int) -> np.ndarray:
         """Score seconds in chunks fixed to the clock, each played forwards and backwards."""

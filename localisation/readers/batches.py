@@ -129,7 +129,7 @@ class ParquetFile:
         as_dictionary = [spelling[name] for name in names]
         with pa.parquet.ParquetFile(self.path, read_dictionary=as_dictionary) as file:
             for batch in file.iter_batches(_PARQUET_ROWS, columns=[spelling[c] for c in wanted]):
-                yield pa.table(batch).rename_columns([fold(c) for c in batch.column_names])
+                yield pa.table(batch).rename_columns({spelling[c]: c for c in wanted})
 
 
 def open_table(path: Path, check: HeaderCheck) -> CsvFile | ParquetFile:

@@ -87,7 +87,7 @@ def _read_packets(batch: pa.Table, names: Names) -> Rows:
     """A packet is sent when its last sample is taken, so the others lie before its timestamp."""
     rows = _with_acceleration(_read_long_strength(batch, names), batch, _PACKET_AXES)
     packet = numbers(batch["seqno"])
-    numbered = (packet >= 0) & (packet < 2**53)
+    numbered = (packet >= 0) & (packet < 2**53) & (packet == np.rint(packet))
     sample = np.arange(_PACKET_SAMPLES)
     rows.unreadable |= ~numbered
     rows.serial = np.where(numbered, packet, 0).astype(np.int64)[:, None] * _PACKET_SAMPLES + sample

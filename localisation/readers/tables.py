@@ -51,6 +51,7 @@ class Table:
     """Trimmed text under folded column names, indexed by line number."""
 
     rows: pd.DataFrame
+    delimiter: str = ","
 
     @classmethod
     def read(cls, path: Path, check: HeaderCheck) -> Self:
@@ -68,7 +69,8 @@ class Table:
                     rows[reader.line_num] = (row + [""] * width)[:width]
         except csv.Error as error:
             raise InputError(f"line {read + 1}: has a quote that does not end its cell") from error
-        return cls(pd.DataFrame(rows.values(), list(rows), list(header.columns), dtype=str))
+        table = pd.DataFrame(rows.values(), list(rows), list(header.columns), dtype=str)
+        return cls(table, header.delimiter)
 
     def text(self, column: str, *, required: bool = False) -> pd.Series:
         """Return a column, or empty cells if the table lacks it."""
@@ -95,7 +97,8 @@ class Table:
     def number(self, column: str, low: float, high: float) -> pd.Series:
         text = self.text(column)
         grouped = text.str.fullmatch(r"[1-9]\d{0,2},\d{3}")
-        self.refuse(grouped, column, "may have a thousands or a decimal comma; write it without")
+        grouped |= text.str.fullmatch(r"[1-9]\.\d\d0") & (self.delimiter == ";")
+        self.refuse(grouped, column, "may have a thousands or a decimal mark; write it without")
         values = pd.Series(cells.numbers(pa.array(text)), self.rows.index)
         wrong = values.notna() & ~values.between(low, high)
         self.refuse(wrong, column, f"is not a number from {low:g} to {high:g}")

@@ -16,6 +16,10 @@ MAX_COLUMNS = 500
 _MAX_TITLE_ROWS = 50
 _DELIMITERS = ",;\t|"
 _OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip archive or a workbook"}
+_TYPED_WITH_SPACES = {
+    name.replace("_", " "): name
+    for name in ("true_room", "dose_mg", "years_since_diagnosis", "updrs3_on", "updrs3_off")
+}
 
 HeaderCheck = Callable[[Sequence[str]], str | None]
 """Given a row's folded cells, says what they lack to be the header, or None if they are it."""
@@ -37,10 +41,11 @@ def encoding_of(data: bytes) -> str:
     for magic, name in _OTHER_FORMATS.items():
         if data.startswith(magic):
             raise InputError(f"is {name}; save it as CSV")
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
-        raise InputError("is not text in UTF-8, UTF-16 or Windows-1252")
-    return match.encoding
+    # UTF-8 alone first, or a few rare letters in it can pass for Windows-1252.
+    for encodings in (["utf_8"], ["utf_16", "cp1252"]):
+        if match := from_bytes(data, cp_isolation=encodings).best():
+            return match.encoding
+    raise InputError("is not text in UTF-8, UTF-16 or Windows-1252")
 
 
 def rows_of(text: str, delimiter: str, *, strict: bool = False) -> "_csv.Reader":
@@ -71,7 +76,7 @@ def checked_columns(columns: tuple[str, ...]) -> tuple[str, ...]:
         raise InputError(f"has {len(columns)} columns, and the limit is {MAX_COLUMNS}")
     if twice := next((name for name in columns if name and columns.count(name) > 1), None):
         raise InputError(f"has two columns named {shorten(twice)}")
-    return columns
+    return tuple(_TYPED_WITH_SPACES.get(name, name) for name in columns)
 
 
 def shorten(value: object, limit: int = 120) -> str:

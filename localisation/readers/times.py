@@ -17,6 +17,7 @@ NO_TIME = np.iinfo(np.int64).min
 _EARLIEST_MS, _LATEST_MS = 946_684_800_000, 4_102_444_800_000  # the years 2000 and 2100
 _SMALL_S = 1e8  # three years: a smaller number counts from the start, a larger one from 1970
 _UNIX_MS_FROM = 1e11
+_SPREADSHEET_EPOCH_DAYS = 25_569  # the number that spreadsheets give 1 January 1970
 _QUARTER_MS = 15 * 60_000  # clocks change on a quarter hour, in every zone
 _DATE_AND_TIME = (
     r"(?i)^(?P<a>\d{1,4})[-/.](?P<b>\d\d?)[-/.](?P<c>\d{1,4})(?:(?:T|,? +)"
@@ -60,6 +61,11 @@ class Clock:
     def _from_numbers(self, values: np.ndarray) -> np.ndarray:
         readable = np.abs(values) < _LATEST_MS
         small = np.abs(values) < _SMALL_S
+        if self._are_spreadsheet_dates(values[small]):
+            raise InputError(
+                f"has times such as {values[small][0]:g}, which look like a spreadsheet's day "
+                "numbers; save them as dates and times"
+            )
         if self.start is None:
             if small.any() and small.sum() * 2 > readable.sum():
                 raise InputError(
@@ -72,6 +78,13 @@ class Clock:
         if self.start is not None:
             ms += small * round(self.start.timestamp() * 1000)
         return np.where(readable, ms, NO_TIME)
+
+    def _are_spreadsheet_dates(self, values: np.ndarray) -> bool:
+        """Tell whether they fall just after the start as days, and are too dense for seconds."""
+        if self.start is None or not len(values):
+            return False
+        days = values - _SPREADSHEET_EPOCH_DAYS - self.start.timestamp() / 86_400
+        return bool(((days > -1) & (days < 31)).all() and np.ptp(days) < len(days) / 100)
 
     def _from_text(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
         text = _fields(column)

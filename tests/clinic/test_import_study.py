@@ -188,7 +188,7 @@ MALFORMED = {
         "medication.csv", 'participant,start,end,state,note\nPD1,a,b,ON,"slow\nPD1,c,d,OFF,\n'
     ),
     "is over a year later": append("medication.csv", "PD1,2025-06-02 06:00,2052-06-02 07:00,OFF"),
-    "may have a thousands or a decimal comma": write(
+    "may have a thousands or a decimal mark": write(
         "doses.csv", 'participant,time,dose_mg\nPD1,2025-06-02 06:00,"1,000"'
     ),
     "pairs alone needs no date": append(

@@ -15,9 +15,9 @@ def grid(*stretches):
 
 def test_a_gateway_that_stops_and_starts_abruptly_is_carried_over():
     out = grid((9, -60, -80), (30, np.nan, -80), (9, -70, -80))
-    np.testing.assert_array_equal(
-        bridged(out).rssi_dbm, grid((24, -60, -80), (24, -70, -80)).rssi_dbm
-    )
+    filled, guessed = bridged(out)
+    np.testing.assert_array_equal(filled.rssi_dbm, grid((24, -60, -80), (24, -70, -80)).rssi_dbm)
+    assert np.flatnonzero(guessed).tolist() == list(range(45, 195))
     assert np.isnan(out.rssi_dbm).any()
 
 
@@ -32,4 +32,6 @@ def test_a_gateway_that_stops_and_starts_abruptly_is_carried_over():
     ids=["walking out of range", "not brief", "a gap", "at the ends"],
 )
 def test_other_silences_stay(stretches):
-    np.testing.assert_array_equal(bridged(grid(*stretches)).rssi_dbm, grid(*stretches).rssi_dbm)
+    filled, guessed = bridged(grid(*stretches))
+    np.testing.assert_array_equal(filled.rssi_dbm, grid(*stretches).rssi_dbm)
+    assert not guessed.any()

@@ -39,7 +39,11 @@ def test_another_persons_crossings_are_found_and_timed(trial):
 
 @pytest.mark.parametrize("mishap", MISHAPS.values(), ids=MISHAPS)
 def test_a_mishap_costs_little(trial, mishap):
-    assert_works(trial.outcomes(mishap))
+    before, after = (measures.accuracy(o) for o in (trial.outcomes(), trial.outcomes(mishap)))
+    assert after["room F1"] > before["room F1"] - 2
+    assert after["real, %"] > 90
+    assert after["found, %"] > 70  # a crossing that meets an outage is not timed
+    assert after["error, s"] < before["error, s"] + 1.5
 
 
 def test_one_wrist_is_enough(trial):

@@ -94,6 +94,7 @@ SAVED_AS = {
     "title rows": lambda t: "Band export\n\nsite,3\n" + t.to_csv(index=False),
     "empty rows": lambda t: t.to_csv(index=False).replace("\n", "\n\n,,,,,\n", 40),
     "spaces": lambda t: t.to_csv(index=False).replace(",", " , "),
+    "typographic minus": lambda t: t.to_csv(index=False).replace(",-", ",\N{MINUS SIGN}"),
     "capitals": lambda t: t.rename(columns=str.upper),
     "column order and extras": lambda t: t[t.columns[::-1]].assign(note="a, b", battery=87),
     "index column": lambda t: t.to_csv(),
@@ -134,6 +135,11 @@ def test_files_that_overlap_or_split_a_step_equal_one_file(read, wide):
 def test_seconds_count_from_the_start(read, wide):
     relative = wide.drop(columns="timestamp").assign(t=np.arange(len(wide)) * 0.05)
     assert_same(read(relative, start=START), read(wide))
+
+
+def test_a_spreadsheets_day_numbers_are_not_taken_for_seconds(read, wide):
+    with pytest.raises(InputError, match="a spreadsheet's day numbers"):
+        read(wide.assign(timestamp=unix_ms(wide) / 86_400_000 + 25_569), start=START)
 
 
 def test_time_comes_from_timestamps_and_gaps_stay_gaps(read, wide):
