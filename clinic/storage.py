@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -47,6 +48,8 @@ def copying(source: Path, target: Path) -> Iterator[Future[str]]:
             while not stopped.is_set() and (block := reader.read(2**22)):
                 digest.update(block)
                 writer.write(block)
+                if sys.platform == "linux":  # filling the page cache costs more than the copy
+                    os.posix_fadvise(writer.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
             writer.flush()
             os.fsync(writer.fileno())
         return digest.hexdigest()

@@ -49,35 +49,35 @@ class CsvFile:
         for block in self._blocks():
             if not block.isascii():  # a few corrupt bytes spoil their own row, and no other
                 block = block.decode(errors="replace").encode()
-            yield pa.csv.read_csv(
-                pa.BufferReader(self._without_open_quotes(block)),
-                pa.csv.ReadOptions(column_names=self.columns, block_size=2 * 2**20),
-                pa.csv.ParseOptions(
-                    delimiter=self.header.delimiter, invalid_row_handler=self._skip
-                ),
-                pa.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string())),
-                    include_columns=list(wanted),
-                ),
-            )
+            table, broken = self._parse(block, wanted, names)
+            if b'"' in block and len(table) + broken != _count_lines(block):
+                closed, dropped = _without_open_quotes(block)
+                if dropped:
+                    table, broken = self._parse(closed, wanted, names)
+                    broken += dropped
+            self.broken_rows += broken
+            yield table
 
-    def _without_open_quotes(self, block: bytes) -> bytes:
-        """Set aside each line with an odd quote, which would swallow the lines below it."""
-        if b'"' not in block:
-            return block
-        data = np.frombuffer(block, np.uint8)
-        ends = np.flatnonzero((data == ord("\n")) | (data == ord("\r"))) + 1
-        quotes = np.searchsorted(np.flatnonzero(data == ord('"')), ends)
-        odd = np.diff(quotes, prepend=0) % 2 == 1
-        if not odd.any():
-            return block
-        self.broken_rows += int(odd.sum())
-        return data[np.repeat(~odd, np.diff(ends, prepend=0))].tobytes() + b"\n"
+    def _parse(
+        self, block: bytes, wanted: Collection[str], names: Collection[str]
+    ) -> tuple[pa.Table, int]:
+        """Return the rows of a block, and how many had the wrong number of cells."""
+        delimiter, broken = self.header.delimiter, []
 
-    def _skip(self, row: "pa.csv.InvalidRow") -> str:
-        if row.text.strip(f" \t\x1a{self.header.delimiter}"):
-            self.broken_rows += 1
-        return "skip"
+        def skip(row: "pa.csv.InvalidRow") -> str:
+            broken.append(bool(row.text.strip(f" \t\x1a{delimiter}")))
+            return "skip"
+
+        table = pa.csv.read_csv(
+            pa.BufferReader(block),
+            pa.csv.ReadOptions(column_names=self.columns, block_size=2 * 2**20),
+            pa.csv.ParseOptions(delimiter=delimiter, invalid_row_handler=skip),
+            pa.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string())),
+                include_columns=list(wanted),
+            ),
+        )
+        return table, sum(broken)
 
     def _blocks(self) -> Iterator[bytes]:
         """Yield whole lines below the header, as UTF-8."""
@@ -111,6 +111,19 @@ class CsvFile:
     def _open(self) -> Iterator[io.BufferedIOBase]:
         with gzip.open(self.path) if self.zipped else self.path.open("rb") as file:
             yield file
+
+
+def _count_lines(block: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+
+
+def _without_open_quotes(block: bytes) -> tuple[bytes, int]:
+    """Drop and count the lines with an odd quote, which swallows the lines below it."""
+    data = np.frombuffer(block, np.uint8)
+    ends = np.flatnonzero((data == ord("\n")) | (data == ord("\r"))) + 1
+    quotes = np.searchsorted(np.flatnonzero(data == ord('"')), ends)
+    odd = np.diff(quotes, prepend=0) % 2 == 1
+    return data[np.repeat(~odd, np.diff(ends, prepend=0))].tobytes() + b"\n", int(odd.sum())
 
 
 class ParquetFile:
