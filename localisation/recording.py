@@ -9,7 +9,7 @@ import pandas as pd
 
 from localisation import bundle
 from localisation.home import fold
-from localisation.steps import STEP_MS
+from localisation.steps import STEP_MS, runs
 
 MAX_ACCELERATION_G = 32  # what 16 bits hold in mg; wrist sensors stop at 16 g or less
 _SAME_WEARABLE_G = 0.1  # two wrists seldom point the same way to within six degrees
@@ -33,7 +33,10 @@ class Strengths:
         cls, gateways: Sequence[str], time_ms: np.ndarray, gateway: np.ndarray, dbm: np.ndarray
     ) -> Self:
         """Reduce readings, each with its gateway's index, to one for each step and gateway."""
-        row, steps = pd.factorize(time_ms // STEP_MS, sort=True)
+        step = time_ms // STEP_MS
+        starts, stops = runs(step)  # a step's readings tend to come together, and count once here
+        row, steps = pd.factorize(step[starts], sort=True)
+        row = np.repeat(row, stops - starts)
         strongest = np.full(len(steps) * len(gateways), np.nan, np.float32)
         np.fmax.at(strongest, row * len(gateways) + gateway, dbm)
         return cls(tuple(gateways), steps, strongest.reshape(len(steps), len(gateways)))

@@ -3,6 +3,7 @@
 docs/localiser.md gives what each departure from Jovan et al. 2023 adds.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -21,7 +22,7 @@ from localisation.route import Routing
 from localisation.steps import true_runs
 from localisation.track import UNKNOWN
 
-_CHUNK_FRAMES = 256
+_CHUNK_FRAMES = 1024
 _BATCHES_AT_ONCE = 10
 _BETAS = (0.9, 0.97)  # RAdam's usual warm-up would outlast so short a training
 
@@ -39,6 +40,7 @@ class CompactMethod(NetworkMethod):
     shortcut_batches: int = 1100  # without the attention, which takes four times as long
     whole_batches: int = 150
     learning_rate: float = 0.02
+    sure_lead: float = 2.0  # most of a day is spent plainly in one room, and needs no attention
     variation: Variation = field(default_factory=Variation)
     routing: Routing = field(default_factory=Routing)
 
@@ -60,7 +62,7 @@ class CompactMethod(NetworkMethod):
         descent = training.Descent(network, _BETAS)
         total = self.shortcut_batches + self.whole_batches
         for done, batch in enumerate(islice(self._batches(clips), total)):
-            loss = network.loss(*batch, is_hub, attention=done >= self.shortcut_batches)
+            loss = network.loss(*batch, is_hub, 0 if done < self.shortcut_batches else math.inf)
             descent.step(loss, self.learning_rate * min(1, 2 * (1 - done / total)))
         return network.eval()
 
@@ -95,6 +97,6 @@ class CompactMethod(NetworkMethod):
         scores = []
         for start in range(0, len(padded) - 2 * margin, chunk):
             part = padded[start : start + chunk + 2 * margin]
-            forwards, backwards = self.network.scores(np.stack([part, part[::-1]]))
+            forwards, backwards = self.network.scores(np.stack([part, part[::-1]]), self.sure_lead)
             scores.append(((forwards + backwards[::-1]) / 2)[margin:-margin])
         return np.concatenate(scores)[lead : lead + len(inputs)]

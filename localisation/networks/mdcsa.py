@@ -9,6 +9,7 @@ neighbours on both sides, beyond the frame. That embedding also has a shortcut p
 which then starts silent and learns what to add.
 """
 
+import math
 from collections.abc import Sequence
 
 import torch
@@ -34,7 +35,7 @@ class Convolution(nn.Module):
 
 
 class ModalityEmbedding(nn.Module):
-    """Equation 1: a trained projection, and once it is `framed`, the standard sinusoids."""
+    """Equation 1: a trained projection, cut into frames. The attention adds its `sinusoids`."""
 
     sinusoids: Tensor
 
@@ -50,10 +51,7 @@ class ModalityEmbedding(nn.Module):
         x = self.project(x)
         for convolve in self.surroundings:
             x = x + F.relu(convolve(x))
-        return x
-
-    def framed(self, embedded: Tensor) -> Tensor:
-        return embedded.reshape(-1, *self.sinusoids.shape) + self.sinusoids
+        return x.reshape(-1, *self.sinusoids.shape)
 
 
 class SelfAttention(nn.Module):
@@ -145,18 +143,24 @@ class Mdcsa(nn.Module):
         self.hub = nn.Linear(width, 1)
 
     def forward(
-        self, rssi: Tensor, acceleration: Tensor, *, attention: bool = True
+        self, rssi: Tensor, acceleration: Tensor, *, sure_lead: float = math.inf
     ) -> tuple[Tensor, Tensor]:
-        """Without `attention`, only the shortcut is taken."""
-        hidden = embedded = self.embed_rssi(rssi)
-        if attention:
-            attended = self._attended(embedded, self.embed_acceleration(acceleration))
-            hidden = attended + embedded if self.has_shortcut else attended
-        hidden = self.regularise(hidden)
+        """A frame skips the attention if the shortcut gives a room `sure_lead` at every step."""
+        sequences = rssi.shape[:2]
+        rssi, acceleration = self.embed_rssi(rssi), self.embed_acceleration(acceleration)
+        if not self.has_shortcut:
+            hidden = self._attended(rssi, acceleration)
+        elif not sure_lead:
+            hidden = rssi
+        else:
+            best = self.room(self.regularise[0](rssi)).topk(2).values
+            unsure = (best[..., 0] - best[..., 1] < sure_lead).any(dim=1).nonzero()[:, 0]
+            hidden = rssi.index_add(0, unsure, self._attended(rssi[unsure], acceleration[unsure]))
+        hidden = self.regularise(hidden).reshape(*sequences, -1)
         return self.room(hidden), self.hub(hidden).squeeze(-1)
 
     def _attended(self, rssi: Tensor, acceleration: Tensor) -> Tensor:
-        frames = self.embed_rssi.framed(rssi), self.embed_acceleration.framed(acceleration)
+        placed = rssi + self.embed_rssi.sinusoids, acceleration + self.embed_acceleration.sinusoids
         # Interleaved, so that the strided convolution merges the views of one step.
-        views = torch.stack([branch(*frames) for branch in self.branches], dim=2).flatten(1, 2)
-        return self.merge(self.attend(views, views).reshape(*rssi.shape[:2], -1))
+        views = torch.stack([branch(*placed) for branch in self.branches], dim=2).flatten(1, 2)
+        return self.merge(self.attend(views, views).unflatten(1, (rssi.shape[1], -1)).flatten(2))

@@ -1,5 +1,6 @@
 """What the published and the compact MDCSA share: the network, its loss, and how it is stored."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -55,15 +56,19 @@ class RoomNetwork(nn.Module):
         network.learnt = torch.from_numpy(np.isin(np.arange(shape.rooms), labelled_rooms))
         return network.to(training.device())
 
-    def forward(self, inputs: np.ndarray, *, attention: bool = True) -> tuple[Tensor, Tensor]:
+    def forward(self, inputs: np.ndarray, sure_lead: float = math.inf) -> tuple[Tensor, Tensor]:
         scaled = (torch.from_numpy(inputs).to(self.mean) - self.mean) / self.deviation
-        return self.mdcsa(*scaled.split(self.modalities, dim=-1), attention=attention)
+        return self.mdcsa(*scaled.split(self.modalities, dim=-1), sure_lead=sure_lead)
 
     def loss(
-        self, inputs: np.ndarray, labels: np.ndarray, is_hub: np.ndarray, *, attention: bool = True
+        self,
+        inputs: np.ndarray,
+        labels: np.ndarray,
+        is_hub: np.ndarray,
+        sure_lead: float = math.inf,
     ) -> Tensor:
         """Equation 11, for each labelled step: each frame's CRF likelihood and the hallway loss."""
-        scores, hub_logit = self(inputs, attention=attention)
+        scores, hub_logit = self(inputs, sure_lead)
         rooms = torch.from_numpy(labels).to(scores.device, torch.long)
         known = (rooms != UNKNOWN).to(scores)
         in_hub = torch.from_numpy(is_hub[labels]).to(scores)
@@ -73,9 +78,9 @@ class RoomNetwork(nn.Module):
         return (chains.sum() + hallway) / known.sum().clamp(min=1)
 
     @torch.inference_mode()
-    def scores(self, inputs: np.ndarray) -> np.ndarray:
+    def scores(self, inputs: np.ndarray, sure_lead: float = math.inf) -> np.ndarray:
         """Return each step's log potential for each room: -inf for one that had no labels."""
-        return self(inputs)[0].masked_fill(~self.learnt, -torch.inf).cpu().numpy()
+        return self(inputs, sure_lead)[0].masked_fill(~self.learnt, -torch.inf).cpu().numpy()
 
     @property
     def moves(self) -> np.ndarray:

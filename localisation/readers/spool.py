@@ -11,12 +11,14 @@ import pandas as pd
 from localisation.errors import InputError
 from localisation.readers.layouts import Rows
 from localisation.recording import MAX_ACCELERATION_G, Recording, Samples, Strengths
+from localisation.steps import runs
 
 SEGMENT_MS = 6 * 3_600_000
 MAX_SEGMENTS = 20_000
 _STRAY_SEGMENTS = 366 * 86_400_000 // SEGMENT_MS
 _UNITS_IN_G = {"g": 1.0, "m/s²": 9.80665, "mg": 1000.0}
 
+Index = slice | np.ndarray
 Key = tuple[int, int]  # the wearable's code, and the segment's number since the epoch
 
 
@@ -37,16 +39,15 @@ class Spool:
         names: list[str],
     ) -> None:
         """Write the rows that `keep` marks. `names` are the gateways' names so far."""
-        group, keys = pd.factorize(np.where(keep, time_ms // SEGMENT_MS * 256 + wearable, -1))
-        if len(keys) + len(self.rows) > MAX_SEGMENTS:
+        groups = _groups(np.where(keep, time_ms // SEGMENT_MS * 256 + wearable, -1))
+        if len(groups) + len(self.rows) > MAX_SEGMENTS:
             raise InputError("has times scattered over more days than a recording can cover")
-        order = np.argsort(group.astype(np.int16), kind="stable")
-        for packed, index in zip(keys, np.split(order, np.bincount(group).cumsum()), strict=False):
+        for packed, index in groups.items():
             if packed >= 0:
                 key = (int(packed % 256), int(packed // 256))
                 strengths = _strengths(rows, index, time_ms[index], names)
                 self._write(key, strengths, _samples(rows, index, time_ms[index]))
-                self.rows[key] += len(index)
+                self.rows[key] += len(time_ms[index])
 
     def drop_strays(self) -> int:
         """Forget segments over a year from the middle row, and return how many rows they had."""
@@ -93,7 +94,15 @@ class Spool:
         return Recording(wearable, strengths, Samples(time_ms, g, serial))
 
 
-def _strengths(rows: Rows, index: np.ndarray, time_ms: np.ndarray, names: list[str]) -> Strengths:
+def _groups(keys: np.ndarray) -> dict[int, Index]:
+    """Return the rows of each key: as slices, which copy nothing, if they come in order."""
+    starts, stops = runs(keys)
+    if (np.diff(keys[starts]) > 0).all():
+        return dict(zip(keys[starts], map(slice, starts, stops), strict=True))
+    return pd.Series(keys).groupby(keys).indices
+
+
+def _strengths(rows: Rows, index: Index, time_ms: np.ndarray, names: list[str]) -> Strengths:
     if rows.dbm is None or rows.gateway is None:
         return Strengths()
     readings = np.repeat(time_ms, rows.dbm.shape[1])
@@ -101,11 +110,11 @@ def _strengths(rows: Rows, index: np.ndarray, time_ms: np.ndarray, names: list[s
     return Strengths.from_readings(names, readings, gateway, dbm)
 
 
-def _samples(rows: Rows, index: np.ndarray, time_ms: np.ndarray) -> Samples:
+def _samples(rows: Rows, index: Index, time_ms: np.ndarray) -> Samples:
     if rows.acceleration is None:
         return Samples()
     times = (time_ms[:, None] + rows.sample_offsets_ms).ravel()
     serial = np.empty(0, np.int64) if rows.serial is None else rows.serial[index].ravel()
-    samples = Samples(times, rows.acceleration.take(index, axis=0).reshape(-1, 3), serial)
+    samples = Samples(times, rows.acceleration[index].reshape(-1, 3), serial)
     missing = np.isnan(samples.g)
     return samples.take(~missing.any(axis=1)) if missing.any() else samples
