@@ -26,9 +26,7 @@ def test_sphere_and_shib_run_end_to_end_and_again_change_nothing(install, datase
         ]
         theirs = walks[walks.participant == f"S{number}"]
         start_s = (theirs.start - pd.Timestamp(f"2016-06-0{number} 09:00Z")).dt.total_seconds()
-        matched = crossings.reset_index().merge(
-            theirs.assign(s=start_s), on=["origin", "destination"]
-        )
-        found = matched[(matched.s - matched.start_x).abs() < 10]["index"].nunique()
+        matched = crossings.merge(theirs.assign(s=start_s), on=["origin", "destination"])
+        found = matched[(matched.s - matched.start_x).abs() < 10].start_x.nunique()
         assert len(crossings) >= 5
         assert found >= 0.75 * len(crossings)
