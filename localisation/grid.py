@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
@@ -37,9 +37,15 @@ class SignalGrid:
         return self.start + len(self)
 
     @cached_property
+    def strongest_dbm(self) -> np.ndarray:
+        """For each step and gateway, the stronger of the wearables."""
+        silence = np.full((len(self), len(self.gateways)), np.nan, np.float32)
+        return reduce(np.fmax, self.rssi_dbm.swapaxes(0, 1), silence)  # far quicker than an axis
+
+    @cached_property
     def heard(self) -> np.ndarray:
         """The steps in which some gateway hears some wearable, lost packets aside."""
-        return bridge(~np.all(np.isnan(self.rssi_dbm), axis=(1, 2)), steps_in(MAX_GAP_S))
+        return bridge(~np.isnan(self.strongest_dbm).all(axis=1), steps_in(MAX_GAP_S))
 
     @property
     def recorded(self) -> np.ndarray:

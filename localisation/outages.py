@@ -22,7 +22,7 @@ def bridged(grid: SignalGrid) -> tuple[SignalGrid, np.ndarray]:
     """
     filled_dbm, edge = grid.rssi_dbm, np.arange(_EDGE_STEPS)
     guessed = np.zeros(len(grid), bool)
-    for gateway, dbm in enumerate(np.fmax.reduce(grid.rssi_dbm, axis=1, initial=np.nan).T):
+    for gateway, dbm in enumerate(grid.strongest_dbm.T):
         starts, stops = runs(np.isnan(dbm))
         brief = (stops - starts >= steps_in(SHORTEST_S)) & (stops - starts <= steps_in(LONGEST_S))
         brief &= np.isnan(dbm[starts]) & (starts >= len(edge)) & (stops + len(edge) <= len(dbm))

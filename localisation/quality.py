@@ -86,5 +86,5 @@ def deaf_gateways(
 
 
 def _heard_by_gateway(grid: SignalGrid) -> np.ndarray:
-    heard = ~np.isnan(grid.rssi_dbm).all(axis=1)
+    heard = ~np.isnan(grid.strongest_dbm)
     return np.stack([bridge(column, steps_in(MAX_GAP_S)) for column in heard.T], axis=1)
