@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from medstate.simulation.cohort import Wrist
+from medstate.simulation.person import Wrist
 from medstate.simulation.posture import posture_noise, settle
 from medstate.simulation.trajectory import Activity, Trajectory, utc
 
@@ -17,6 +17,7 @@ ARM_SWING_G_AT_1_M_S = 0.2
 TREMOR_HZ = (4.0, 6.0)
 TREMOR_SHARE = {Activity.SLEEP: 0, Activity.REST: 1, Activity.CHORES: 0.3, Activity.WALK: 0.6}
 TREMOR_AXES = np.array([[0.0], [0.8], [0.6]])  # a roll of the forearm
+SENSOR_NOISE_G = 0.003
 STEPS_PER_G = 500  # the sensor's resolution
 
 
@@ -49,6 +50,12 @@ def simulate_acceleration(
 
     x, y, z = np.rint(xyz_g * STEPS_PER_G) / STEPS_PER_G
     return pd.DataFrame({"timestamp": utc(time_s), "x": x, "y": y, "z": z})
+
+
+def resting_g(samples: int, rng: np.random.Generator) -> np.ndarray:
+    """Return rows of x, y and z from a band that lies face up on a table."""
+    xyz_g = rng.normal([0, 0, 1], SENSOR_NOISE_G, (samples, 3))
+    return np.rint(xyz_g * STEPS_PER_G).astype(np.float32) / STEPS_PER_G
 
 
 def _gait_g(speed_m_s: np.ndarray, rate_hz: float) -> np.ndarray:

@@ -4,27 +4,13 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal, get_args
 
+from medstate.simulation.faults import BandOnTable, Fault, GatewayFault
 from medstate.simulation.floor_plan import FloorPlan
+from medstate.simulation.person import Person, Wrist
 
-Wrist = Literal["left", "right"]
 FileFormat = Literal["parquet", "csv", "csv.gz"]
 
 MIN_HOURS = 0.5  # room for the calibration walk
-
-
-@dataclass(frozen=True)
-class Person:
-    code: str
-    plan: FloorPlan
-    group: Literal["PD", "HC"] = "PD"
-    speed_m_s: float = 0.8  # when ON
-    off_slowdown: float = 0.3  # the share by which a walk takes longer when OFF
-    keeps_diary: bool = True  # whether the study has this person's ON and OFF periods
-    tremor_g: float = 0.0  # amplitude at rest, on the first wrist
-
-    def __post_init__(self) -> None:
-        if self.speed_m_s <= 0 or self.off_slowdown < 0:
-            raise ValueError(f"{self.code}: speed_m_s must be above 0, and off_slowdown not below")
 
 
 @dataclass(frozen=True)
@@ -42,6 +28,7 @@ class Cohort:
     withheld_share: float = 0.25  # of the recorded doses; each makes an OFF window
     late_share: float = 0.06  # each makes a mixed window
     seed: int = 0
+    faults: tuple[Fault, ...] = ()
 
     def __post_init__(self) -> None:
         first_hour, last_hour = self.hours
@@ -60,6 +47,12 @@ class Cohort:
             "an acceleration rate from 1 to 1000 Hz": 1 <= self.acceleration_rate_hz <= 1000,
             f"a file format among {get_args(FileFormat)}": self.file_format in get_args(FileFormat),
             "shares of doses from 0 to 1 in all": min(shares) >= 0 and sum(shares) <= 1,
+            "partners who are other people in it": all(
+                one.partner in codes - {one.code} for one in self.people if one.partner
+            ),
+            "faults that name its homes, people, wearables, gateways and rooms": all(
+                map(self._can_have, self.faults)
+            ),
         }
         if broken := [rule for rule, holds in rules.items() if not holds]:
             raise ValueError(f"a cohort needs {'; '.join(broken)}")
@@ -78,3 +71,20 @@ class Cohort:
     def recorded_s(self, person: Person, day: date) -> tuple[float, float]:
         """Return the Unix times between which `person` is recorded on `day`."""
         return person.plan.clock_s(day, self.hours[0]), person.plan.clock_s(day, self.hours[1])
+
+    def faults_of(self, person: Person, wrist: Wrist) -> list[Fault]:
+        """Return the faults that show in one band's signals."""
+        names = ("", person.plan.name, person.code, person.wearable(wrist))
+        return [fault for fault in self.faults if fault.where in names]
+
+    def _can_have(self, fault: Fault) -> bool:
+        homes = [
+            person.plan.home
+            for person in self.people
+            if any(fault in self.faults_of(person, wrist) for wrist in self.wrists)
+        ]
+        if isinstance(fault, GatewayFault):
+            return bool(homes) and all(fault.gateway in home.gateways for home in homes)
+        if isinstance(fault, BandOnTable):
+            return bool(homes) and all(fault.room in home.rooms for home in homes)
+        return bool(homes)

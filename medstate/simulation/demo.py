@@ -1,13 +1,14 @@
 """The study that `homegait demo` shows."""
 
-from medstate.simulation.cohort import Cohort, Person
+from medstate.simulation.cohort import Cohort
 from medstate.simulation.homes import bungalow, flat
+from medstate.simulation.person import Person
 
 DEMO = Cohort(
     "demo",
     people=(
-        Person("HC1", bungalow(), group="HC", speed_m_s=0.95),
-        Person("PD1", bungalow(), speed_m_s=0.8),
+        Person("HC1", bungalow(), group="HC", speed_m_s=0.95, partner="PD1"),
+        Person("PD1", bungalow(), speed_m_s=0.8, partner="HC1"),
         Person("PD2", bungalow(), speed_m_s=0.7, tremor_g=0.1),
         Person("PD3", flat(), speed_m_s=0.85),
         Person("PD4", flat(), speed_m_s=0.75, keeps_diary=False),

@@ -1,8 +1,9 @@
 """The geometry of a home: rectangular rooms on one storey, in metres."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -17,6 +18,11 @@ class Room:
     south_west_m: tuple[float, float]
     north_east_m: tuple[float, float]
     is_hub: bool = False
+
+    @property
+    def middle_m(self) -> tuple[float, float]:
+        (west, south), (east, north) = self.south_west_m, self.north_east_m
+        return (west + east) / 2, (south + north) / 2
 
     def floor_m(self, margin_m: float = CLEARANCE_M) -> tuple[np.ndarray, np.ndarray]:
         """Return the two corners of the floor that is at least `margin_m` from the walls."""
@@ -45,6 +51,7 @@ class FloorPlan:
     gateways: tuple[Gateway, ...]
     timezone: str = "Europe/London"
     bedroom: str = "bedroom"
+    bathroom: str = "bathroom"
 
     @cached_property
     def home(self) -> Home:
@@ -62,6 +69,10 @@ class FloorPlan:
             if room.name == name:
                 return room
         raise ValueError(f"{self.name} has no room {name!r}")
+
+    def with_gateway_at(self, name: str, position_m: tuple[float, float]) -> Self:
+        moved = (Gateway(name, position_m) if one.name == name else one for one in self.gateways)
+        return replace(self, gateways=tuple(moved))
 
     def route(self, origin: str, destination: str) -> list[tuple[Door, Room]]:
         """Return each door to pass, and the room behind it, on the way with the fewest doors."""

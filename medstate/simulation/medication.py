@@ -1,11 +1,12 @@
-"""Doses of levodopa, and the OFF periods that follow when one is late or withheld."""
+"""Doses of levodopa, and the OFF periods when one is late, withheld or wears off."""
 
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from medstate.simulation.cohort import Cohort, Person
+from medstate.simulation.cohort import Cohort
+from medstate.simulation.person import DOSE_INTERVALS, Person
 
 Period = tuple[float, float]  # start and end, in Unix seconds
 
@@ -15,6 +16,12 @@ JITTER_MIN = 8
 LATE_MIN = (60, 120)
 EAGER_MIN = 20  # someone who is OFF takes the next dose this much early
 ONSET_MIN = 25  # from taking a dose to being ON again
+
+# Wearing-off, fitted to the diaries of Victorino et al. 2021.
+DIARY_OFFS_PER_DAY = 2.3
+SHORT_OFF_MIN = (15, 360)  # the shortest is also the median
+SHORT_OFF_SPREAD = 1.3
+LATENESS = 3  # the power law of the start, as a share of the interval between doses
 
 
 @dataclass(frozen=True)
@@ -33,11 +40,12 @@ class Medication:
 
 
 def simulate_medication(person: Person, cohort: Cohort, rng: np.random.Generator) -> Medication:
-    """Return a person's doses, and each time from a missed dose until the next one works."""
+    """Return a person's doses, and their OFF periods. A missed dose's ends when the next works."""
     if person.group != "PD":
         return Medication()
     schedule = [(day, hour) for day in cohort.dates for hour in DOSE_HOURS]
     withheld, late = _choose_missed([hour for _, hour in schedule], cohort, rng)
+    daytime_doses_s: list[float] = []
     doses_s: list[float] = []
     off_periods_s: list[Period] = []
     off_since_s: float | None = None
@@ -54,7 +62,30 @@ def simulate_medication(person: Person, cohort: Cohort, rng: np.random.Generator
             doses_s.append(due_s + 60 * delay_min)
             off_periods_s.append((off_since_s, doses_s[-1] + 60 * ONSET_MIN))
             off_since_s = None
-    return Medication(tuple(doses_s), tuple(off_periods_s))
+        if hour != DOSE_HOURS[-1]:
+            daytime_doses_s.append(doses_s[-1])
+    off_periods_s += _wearing_off(daytime_doses_s, person.short_offs_per_day / DOSE_INTERVALS, rng)
+    return Medication(tuple(doses_s), _merged(off_periods_s))
+
+
+def _wearing_off(doses_s: list[float], chance: float, rng: np.random.Generator) -> list[Period]:
+    """Return a short OFF period after some of the doses, mostly as the next comes due."""
+    worn_off_s = np.array(doses_s)[rng.random(len(doses_s)) < chance]
+    after_min = 60 * DOSE_INTERVAL_H * rng.power(LATENESS, len(worn_off_s))
+    starts_s = worn_off_s + 60 * np.rint(after_min)
+    lengths_min = SHORT_OFF_MIN[0] * rng.lognormal(0, SHORT_OFF_SPREAD, len(starts_s))
+    ends_s = starts_s + 60 * np.rint(lengths_min.clip(*SHORT_OFF_MIN))
+    return list(zip(starts_s.tolist(), ends_s.tolist(), strict=True))
+
+
+def _merged(periods_s: list[Period]) -> tuple[Period, ...]:
+    merged: list[Period] = []
+    for start_s, end_s in sorted(periods_s):
+        if merged and start_s <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(merged[-1][1], end_s)
+        else:
+            merged.append((start_s, end_s))
+    return tuple(merged)
 
 
 def _choose_missed(

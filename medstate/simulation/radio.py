@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from medstate.simulation.cohort import Wrist
 from medstate.simulation.coverage import coverage
+from medstate.simulation.person import Wrist
 from medstate.simulation.posture import posture_noise, settle
 from medstate.simulation.trajectory import Activity, Trajectory, utc
 
@@ -14,6 +14,7 @@ BAND_GAIN_DB = 1.0  # how the band sits on the wrist today
 BODY_DB = 5.0  # lost when the body is squarely between the band and the gateway
 POSTURE_DB = 3.5
 FADING_DB = {Activity.SLEEP: 1.5, Activity.REST: 2.0, Activity.CHORES: 3.0, Activity.WALK: 3.6}
+RESTING_FADING_DB = 1.0
 FLOOR_DBM = -105
 HALF_HEARD_DBM = -99.0
 HEARING_SLOPE_DB = 2.5
@@ -34,7 +35,21 @@ def simulate_rssi(
     rssi_dbm += _mean_dbm(trajectory, time_s, leg) + rng.normal(0, BAND_GAIN_DB)
     fading = rng.standard_normal(rssi_dbm.shape, dtype=np.float32)
     rssi_dbm += trajectory.by_activity(FADING_DB)[leg] * fading
+    return _packets(time_s, rssi_dbm, gateways, rng)
 
+
+def resting_rssi(trajectory: Trajectory, room: str, rng: np.random.Generator) -> pd.DataFrame:
+    """Return the packets of a band that spends the trajectory's time on a table in `room`."""
+    plan, (time_s, _) = trajectory.plan, trajectory.sample(RATE_HZ)
+    mean_dbm = coverage(plan).at(np.array(plan.room(room).middle_m)[:, None])
+    rssi_dbm = rng.normal(mean_dbm, RESTING_FADING_DB, (len(mean_dbm), len(time_s)))
+    return _packets(time_s, rssi_dbm, plan.home.gateways, rng)
+
+
+def _packets(
+    time_s: np.ndarray, rssi_dbm: np.ndarray, gateways: tuple[str, ...], rng: np.random.Generator
+) -> pd.DataFrame:
+    """Return those that are heard, from the strength at each gateway and time."""
     chance = (1 - COLLISION_SHARE) * expit((rssi_dbm - HALF_HEARD_DBM) / HEARING_SLOPE_DB)
     heard = (rng.random(chance.shape, dtype=np.float32) < chance) & (rssi_dbm >= FLOOR_DBM)
     heard[:, _dropouts(len(time_s), rng)] = False

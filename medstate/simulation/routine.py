@@ -5,6 +5,7 @@ from datetime import date
 
 import numpy as np
 
+from medstate.simulation.person import USUAL_CROSSINGS
 from medstate.simulation.trajectory import Activity
 from medstate.simulation.walker import Walker
 
@@ -15,6 +16,9 @@ STAY_SPREAD = 0.5  # standard deviation of the logarithm of a stay's duration
 OFF_STAY_FACTOR = 1.2  # longer stays make fewer trips
 CHORE_S = (10, 90)
 SITTING_S = (120, 900)
+NIGHT_S = 8 * 3600
+NIGHT_VISIT_S = (60, 240)
+BACK_IN_BED_S = 600  # no visit starts this near the end of a sleep, so that days join up in bed
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,7 @@ def _pass_time(walker: Walker, latest_s: float) -> None:
     """Fill one stay in the present room with chores and sitting."""
     habit, rng = HABITS.get(walker.room.name, OTHER_HABIT), walker.rng
     stay_s = habit.median_stay_s * rng.lognormal(0, STAY_SPREAD)
+    stay_s *= USUAL_CROSSINGS / walker.person.crossings_per_window
     end_s = min(walker.now_s + stay_s * (OFF_STAY_FACTOR if walker.is_off else 1), latest_s)
     while True:
         is_chore = rng.random() < habit.chore_chance
@@ -80,8 +85,17 @@ def _pass_time(walker: Walker, latest_s: float) -> None:
 
 
 def _sleep(walker: Walker, until_s: float) -> None:
-    if walker.now_s < until_s and walker.room.name != walker.person.plan.bedroom:
-        walker.go_to(walker.person.plan.bedroom)
+    plan, visits = walker.person.plan, walker.person.night_visits
+    if walker.now_s < until_s and walker.room.name != plan.bedroom:
+        walker.go_to(plan.bedroom)
+    while visits:
+        asleep_s = walker.rng.exponential(NIGHT_S / visits)
+        if walker.now_s + asleep_s > until_s - BACK_IN_BED_S:
+            break
+        walker.stay(asleep_s, Activity.SLEEP)
+        walker.go_to(plan.bathroom)
+        walker.stay(walker.rng.uniform(*NIGHT_VISIT_S), Activity.CHORES)
+        walker.go_to(plan.bedroom)
     walker.stay(until_s - walker.now_s, Activity.SLEEP)
 
 

@@ -1,21 +1,15 @@
 """Simulates a cohort into a study folder, one person's day at a time."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from medstate.simulation.acceleration import simulate_acceleration
-from medstate.simulation.cohort import Cohort, Person
+from medstate.simulation.cohort import Cohort
+from medstate.simulation.days import Day, simulate_days
 from medstate.simulation.files import write_description, write_recording, write_table
-from medstate.simulation.medication import Medication, simulate_medication
-from medstate.simulation.radio import simulate_rssi
-from medstate.simulation.routine import calibration_walk, daily_routine
-from medstate.simulation.seeds import stream
-from medstate.simulation.trajectory import Trajectory, join_visits, utc
-from medstate.simulation.walker import Walker
+from medstate.simulation.trajectory import join_visits
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,79 +23,57 @@ class Truth:
 def write_study(folder: Path, cohort: Cohort) -> dict[str, Truth]:
     """Write a study folder, and return the truth about each participant, which it does not hold."""
     folder.mkdir(parents=True, exist_ok=True)
-    truth, recordings, diaries, doses = {}, [], [], []
+    truth, diaries, doses = {}, [], []
+    recordings: list[tuple[str, str, str, str]] = []
     for person in cohort.people:
-        medication = simulate_medication(person, cohort, stream(cohort.seed, person.code, "doses"))
-        visits, files = _write_days(folder, cohort, person, medication)
-        states = _states(cohort, person, medication)
-        off_periods = states.loc[states.state == "OFF", ["start", "end"]].reset_index(drop=True)
-        truth[person.code] = Truth(visits, off_periods)
-        recordings += files
+        days = list(simulate_days(cohort, person))
+        recordings += _write_days(folder, days)
+        truth[person.code] = Truth(
+            join_visits(pd.concat([day.visits for day in days], ignore_index=True)),
+            pd.concat([day.off_periods for day in days], ignore_index=True),
+        )
+        states = pd.concat([day.states for day in days])
+        states.insert(0, "participant", person.code)
         diaries.append(states if person.group == "PD" and person.keeps_diary else states[:0])
-        doses.append(pd.DataFrame({"participant": person.code, "time": utc(medication.doses_s)}))
+        doses += [pd.DataFrame({"participant": person.code, "time": day.doses}) for day in days]
 
-    participants = [
-        {"participant": person.code, "group": person.group, "home": person.plan.name}
-        for person in cohort.people
-    ]
-    write_table(folder / "participants.csv", pd.DataFrame(participants))
-    write_table(folder / "recordings.csv", pd.DataFrame(recordings))
+    columns = ["participant", "file", "wearable", "labels"]
+    write_table(folder / "participants.csv", _participants(cohort))
+    write_table(folder / "recordings.csv", pd.DataFrame(recordings, columns=columns))
     write_table(folder / "medication.csv", pd.concat(diaries))
     write_table(folder / "doses.csv", pd.concat(doses).assign(drug="levodopa", dose_mg=100))
     write_description(folder / "study.toml", cohort)
     return truth
 
 
-def _write_days(
-    folder: Path, cohort: Cohort, person: Person, medication: Medication
-) -> tuple[pd.DataFrame, list[dict[str, str]]]:
-    """Write a person's recordings and labels. Return their visits and rows of recordings.csv."""
-    visits, rows = [], []
-    for day in cohort.dates:
-        start_s, end_s = cohort.recorded_s(person, day)
-        rng = stream(cohort.seed, person.code, day, "routine")
-        walker = Walker(person, start_s, rng, off_periods_s=medication.off_periods_s)
-        labels = ""
-        if day == cohort.first_date and cohort.calibrates(person):
-            calibration_walk(walker)
-            labels = f"labels/{person.plan.name}.csv"
-            write_table(folder / labels, walker.trajectory().visits())
-        daily_routine(walker, day, end_s)
-        trajectory = walker.trajectory(end_s)
-        visits.append(trajectory.visits())
-        for wearable, kind, samples in _signals(cohort, person, day, trajectory):
-            file = f"recordings/{wearable}/{day}-{kind}.{cohort.file_format}"
-            write_recording(folder / file, samples, wearable)
-            rows.append(
-                {"participant": person.code, "file": file, "wearable": wearable, "labels": labels}
-            )
-            labels = ""  # named once, they cover the person's other files too
-    return join_visits(pd.concat(visits, ignore_index=True)), rows
+def _participants(cohort: Cohort) -> pd.DataFrame:
+    rows = [
+        {
+            "participant": person.code,
+            "group": person.group,
+            "home": person.plan.name,
+            "enrolled": cohort.dates[0],
+            "ended": cohort.dates[-1],
+            **({"partner": person.partner} if person.partner else {}),
+            **(asdict(person.demographics) if person.demographics else {}),
+        }
+        for person in cohort.people
+    ]
+    return pd.DataFrame(rows, dtype=object)  # so that whole numbers stay whole beside blanks
 
 
-def _signals(
-    cohort: Cohort, person: Person, day: date, trajectory: Trajectory
-) -> Iterator[tuple[str, str, pd.DataFrame]]:
-    """Yield the wearable, the kind of signal and the samples of each of a day's files."""
-    for wrist in cohort.wrists:
-        wearable = f"{person.code}-{wrist}"
-        rng = stream(cohort.seed, wearable, day, "rssi")
-        yield wearable, "rssi", simulate_rssi(trajectory, rng, wrist=wrist)
-        acceleration = simulate_acceleration(
-            trajectory,
-            stream(cohort.seed, wearable, day, "acceleration"),
-            rate_hz=cohort.acceleration_rate_hz,
-            wrist=wrist,
-            tremor_g=person.tremor_g if wrist == cohort.wrists[0] else 0,
-        )
-        yield wearable, "acceleration", acceleration
-
-
-def _states(cohort: Cohort, person: Person, medication: Medication) -> pd.DataFrame:
-    """Return the person's true states through the recorded hours, as rows of medication.csv."""
-    days_s = [cohort.recorded_s(person, day) for day in cohort.dates]
-    periods = [period for day_s in days_s for period in medication.states(*day_s)]
-    start_s, end_s, state = zip(*periods, strict=True)
-    return pd.DataFrame(
-        {"participant": person.code, "start": utc(start_s), "end": utc(end_s), "state": state}
-    )
+def _write_days(folder: Path, days: Sequence[Day]) -> Iterator[tuple[str, str, str, str]]:
+    """Write a person's recordings and labels, and yield their rows of recordings.csv."""
+    labels = ""
+    for day in days:
+        if day.labels is not None:
+            labels = f"labels/{day.person.plan.name}.csv"
+            write_table(folder / labels, day.labels)
+        for wrist in day.cohort.wrists:
+            wearable = day.person.wearable(wrist)
+            for kind, simulate in (("rssi", day.rssi), ("acceleration", day.acceleration)):
+                if len(samples := simulate(wrist)):  # a band that is flat all day leaves no file
+                    file = f"recordings/{wearable}/{day.date}-{kind}.{day.cohort.file_format}"
+                    write_recording(folder / file, samples, wearable)
+                    yield day.person.code, file, wearable, labels
+                    labels = ""  # named once, they cover the person's other files too

@@ -1,14 +1,15 @@
 """Builds a trajectory, one walk or stay at a time."""
 
 from collections.abc import Sequence
+from math import atan2, hypot
 
 import numpy as np
 
-from medstate.simulation.cohort import Person
 from medstate.simulation.floor_plan import Room
+from medstate.simulation.person import GAIT_SPREAD, Person
 from medstate.simulation.trajectory import Activity, Trajectory
 
-WALK_SPREAD = 0.25  # standard deviation of the logarithm of a walk's duration
+BRISK_M_S = 1.5  # a wide spread hurries nobody beyond this
 DOORWAYS_M = 2.0  # turning through the doorways costs as much time as walking this far
 SHORTEST_LEG_S = 0.001
 
@@ -17,6 +18,7 @@ class Walker:
     """A person in their home, who starts in the bedroom unless `room` says otherwise.
 
     Times are Unix seconds. `off_periods_s` holds the start and end of each time spent OFF.
+    `pace` multiplies the duration of every walk.
     """
 
     def __init__(
@@ -27,11 +29,13 @@ class Walker:
         *,
         room: str | None = None,
         off_periods_s: Sequence[tuple[float, float]] = (),
+        pace: float = 1,
     ) -> None:
         self.person = person
         self.rng = rng
         self.room = person.plan.room(room or person.plan.bedroom)
         self._off_periods_s = off_periods_s
+        self._pace = pace
         self._times_s = [start_s]
         self._positions_m = [self._spot_in(self.room)]
         self._legs: list[tuple[str, Activity, float]] = []
@@ -69,12 +73,15 @@ class Walker:
 
         steps_m = np.diff([self._positions_m[-1], *(point for _, point in waypoints)], axis=0)
         lengths_m = np.linalg.norm(steps_m, axis=1)
-        hubs_m = lengths_m[[room.is_hub for room, _ in waypoints]].sum()
+        in_hubs_m = lengths_m * [room.is_hub for room, _ in waypoints]
         # One speed for the whole walk, or the wrist's rhythm alone would give the hall away.
-        speed_m_s = self._draw_speed_m_s() * (hubs_m / (hubs_m + DOORWAYS_M) if hubs_m else 1)
-        for (room, point_m), step_m, length_m in zip(waypoints, steps_m, lengths_m, strict=True):
+        speed_m_s, pause_s = self._draw_walk(in_hubs_m.sum())
+        for index, (room, point_m) in enumerate(waypoints):
             self.room = room
-            self._add_leg(point_m, length_m / speed_m_s, Activity.WALK, np.arctan2(*step_m[::-1]))
+            if pause_s and index == in_hubs_m.argmax():
+                self._walk(point_m - self.rng.random() * steps_m[index], speed_m_s)
+                self.stay(pause_s, Activity.CHORES)
+            self._walk(point_m, speed_m_s)
 
     def trajectory(self, until_s: float | None = None) -> Trajectory:
         """Return the way so far, cut off at `until_s` if that has passed."""
@@ -89,9 +96,27 @@ class Walker:
             self.person.plan, time_s, np.column_stack(axes_m), room, activity, heading_rad
         )
 
-    def _draw_speed_m_s(self) -> float:
-        slowdown = self.person.off_slowdown if self.is_off else 0
-        return self.person.speed_m_s / (1 + slowdown) / self.rng.lognormal(0, WALK_SPREAD)
+    def _draw_walk(self, hubs_m: float) -> tuple[float, float]:
+        """Return a walk's speed and its pause in the hubs, which make its time there log-normal.
+
+        Spread beyond that of gait is pauses. It also raises the median, by one deviation of the
+        excess, so that the short tail is a walk with no pause and not a run.
+        """
+        person, luck = self.person, self.rng.standard_normal()
+        gait_spread = min(person.walk_spread, GAIT_SPREAD)
+        slowing = self._pace * (1 + person.off_slowdown * self.is_off)
+        speed_m_s = person.speed_m_s / slowing / np.exp(gait_spread * luck)
+        if not hubs_m:
+            return speed_m_s, 0
+        speed_m_s *= hubs_m / (hubs_m + DOORWAYS_M)
+        delay = np.exp((person.walk_spread - gait_spread) * (luck + 1))
+        hurried_m_s = min(speed_m_s / delay, BRISK_M_S)
+        return max(speed_m_s, hurried_m_s), max(0, delay - 1) * hubs_m / speed_m_s
+
+    def _walk(self, to_m: np.ndarray, speed_m_s: float) -> None:
+        east_m, north_m = to_m - self._positions_m[-1]
+        duration_s = hypot(east_m, north_m) / speed_m_s
+        self._add_leg(to_m, duration_s, Activity.WALK, atan2(north_m, east_m))
 
     def _spot_in(self, room: Room) -> np.ndarray:
         return self.rng.uniform(*room.floor_m())
