@@ -14,6 +14,7 @@ from localisation.steps import runs
 from localisation.track import UNKNOWN
 
 _DOOR_SEARCH_S = 15
+_WALK_S = 15  # from a seat in one room to a seat in another
 _DOORS_AROUND_A_HUB = 4  # going through one takes two, and some seconds in it
 
 
@@ -25,6 +26,8 @@ class Routing:
     shortest_hub_s: int = 3  # of the route; the doors may then be timed closer together
     hub_weight: float = 2.0  # evidence against a hub counts more, or it would excuse any confusion
     shortest_crossing_s: float = 1.5
+    doubtful_hub: float = 0.3  # its mean probability over a crossing
+    fidgeting_g: float = 0.25
     walking_g: float = 0.3  # with this much movement, a second's evidence counts in full
     stillness_weight: float = 0.1
     timing_weight: float = 0.35  # neighbouring seconds see much the same, so each counts less
@@ -56,18 +59,29 @@ class Routing:
         probability = softmax(scores, axis=1)[np.arange(len(room)) // SECOND, room]
         return room, probability
 
-    def untimed(self, room: np.ndarray, home: Home, guessed: np.ndarray) -> np.ndarray:
+    def untimed(
+        self,
+        room: np.ndarray,
+        probability: np.ndarray,
+        home: Home,
+        moved_g: np.ndarray,
+        guessed: np.ndarray,
+    ) -> np.ndarray:
         """Return the steps of crossings whose length would mislead.
 
-        One that nobody could walk so fast means that two rooms were confused. One that meets
-        `guessed` signals has its doors in the wrong places.
+        One that nobody could walk so fast, or a doubtful one with no sign of walking, means that
+        two rooms were confused. One that meets `guessed` signals has its doors in the wrong places.
         """
         in_hub = np.isin(home.rooms, home.hubs)[room] & (room != UNKNOWN)
         starts, stops = runs(in_hub)
         crosses = in_hub[starts] & (room[starts - 1] != room[stops % len(room)])
         too_quick = stops - starts < self.shortest_crossing_s * SECOND
         meets_guess = np.logical_or.reduceat(maximum_filter1d(guessed, 4 * SECOND + 1), starts)
-        return np.repeat(crosses & (too_quick | meets_guess), stops - starts)
+        doubtful = np.add.reduceat(probability, starts) < self.doubtful_hub * (stops - starts)
+        around_g = uniform_filter1d(moved_g, _WALK_S).repeat(SECOND)
+        seated = np.maximum.reduceat(around_g, starts) < self.fidgeting_g
+        misleads = too_quick | (doubtful & seated) | meets_guess
+        return np.repeat(crosses & misleads, stops - starts)
 
     def _states(self, home: Home) -> tuple[np.ndarray, np.ndarray]:
         """Return the room of each state, and the log potential of going from each state to each.

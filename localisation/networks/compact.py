@@ -77,14 +77,14 @@ class CompactMethod(NetworkMethod):
         ends = (lead, -grid.stop % SECOND)
         rssi_dbm = np.pad(grid.rssi_dbm, [ends, (0, 0), (0, 0)], constant_values=np.nan)
         moved_g = np.pad(features.movement_g(grid), [ends, (0, 0)], constant_values=np.nan)
-        room, probability = self.routing.follow(
-            self._scores(features.each_second(rssi_dbm, moved_g), grid.start // SECOND),
-            home,
-            features.mean_movement_g(moved_g, self.routing.walking_g),
-            [(lead + start, lead + stop) for start, stop in true_runs(grid.heard)],
+        scores = self._scores(features.each_second(rssi_dbm, moved_g), grid.start // SECOND)
+        moved_g = features.mean_movement_g(moved_g, self.routing.walking_g)
+        heard = [(lead + start, lead + stop) for start, stop in true_runs(grid.heard)]
+        room, probability = self.routing.follow(scores, home, moved_g, heard)
+        room[self.routing.untimed(room, probability, home, moved_g, np.pad(guessed, ends))] = (
+            UNKNOWN
         )
-        room, probability = room[lead : lead + len(grid)], probability[lead : lead + len(grid)]
-        return np.where(self.routing.untimed(room, home, guessed), UNKNOWN, room), probability
+        return room[lead : lead + len(grid)], probability[lead : lead + len(grid)]
 
     def _scores(self, inputs: np.ndarray, first_second: int) -> np.ndarray:
         """Score seconds in chunks fixed to the clock, each played forwards and backwards."""

@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+
+from localisation.home import Home
+from localisation.route import Routing
+
+HOME = Home.describe("UTC", ["hall", "bath", "bed"], ["hall"], ["g"])
+
+
+@pytest.mark.parametrize(
+    ("hall_s", "probability", "moved_g", "untimed"),
+    [(5, 0.2, 0.05, True), (5, 0.2, 0.4, False), (5, 0.8, 0.05, False), (1, 0.8, 0.4, True)],
+)
+def test_crossing_is_untimed_if_too_quick_or_both_doubtful_and_seated(
+    hall_s, probability, moved_g, untimed
+):
+    room = np.repeat([1, 0, 2], [100, 5 * hall_s, 100])
+    found = Routing().untimed(
+        room,
+        np.full(len(room), probability),
+        HOME,
+        np.full(len(room) // 5, moved_g),
+        np.zeros(len(room), bool),
+    )
+    assert found.tolist() == ((room == 0) & untimed).tolist()
