@@ -8,15 +8,21 @@ import pandas as pd
 from django.db.models import QuerySet
 
 from clinic import storage
-from clinic.models import Participant, Segment, Setup, Transition, Window
+from clinic.models import LongCrossing, Participant, Segment, Setup, Transition, Window
 from localisation.recording import Recording
+from medstate.classifier import SCORES
 from medstate.recorded_states import recorded_state
 from medstate.transitions import pair_name
 from medstate.windows import summarise_pairs
 
 _TIME = "datetime64[ms, UTC]"
-_TYPES = {"start": _TIME, "end": _TIME} | dict.fromkeys(
-    ["duration_s", "observed_s", "confidence", "off_probability"], "float64"
+_SLOWDOWN = ("slowdown_percent", "slowdown_low_percent", "slowdown_high_percent")
+_AGAINST_BASELINE = ("walks", "over_cap", *_SLOWDOWN)
+_MEASURED = ("duration_s", "observed_s", "usable_s", "longest_stay_s", "confidence")
+_TYPES = (
+    dict.fromkeys(["start", "end", "time"], _TIME)
+    | dict.fromkeys([*_MEASURED, *_SLOWDOWN, *SCORES], "float64")
+    | dict.fromkeys(["walks", "over_cap", "night_toilet_visits"], "Int64")
 )
 
 
@@ -33,23 +39,44 @@ def records(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def windows_of(participant: Participant, **filters: object) -> pd.DataFrame:
-    """Return windows with their recorded state, and their OFF probability or why there is none."""
+    """Return windows with their quality, recorded state and findings."""
     windows = frame(
         Window.objects.filter(day__participant=participant, **filters),
-        *("start", "end", "observed_s", "unusable_reason", "day__date", "day__setup"),
-        *("estimate__off_probability", "estimate__reason"),
+        *("start", "end", "observed_s", "worn_s", "gateways", "room_s", "unusable_reason"),
+        *("day__date", "day__setup"),
+        *(f"finding__{name}" for name in (*_AGAINST_BASELINE, *SCORES)),
+        *("finding__drift", "finding__note", "finding__no_probability_reason"),
     )
-    reason = windows.pop("reason")
-    unscored = reason.isna() & (windows.unusable_reason == "")
-    control = participant.group != Participant.Group.PD
-    why = "Controls are not scored" if control else "Waiting to be analysed"
+    drift = windows.pop("drift").fillna("")
+    unusable = windows.unusable_reason.mask(drift != "", drift)
+    waiting = windows.no_probability_reason.isna() & (unusable == "")
     recorded = recorded_state(
         windows.start,
         windows.end,
         states_of(participant),
         unrecorded_is_on=participant.study.rules.unrecorded_is_on,
     )
-    return windows.assign(recorded_state=recorded, no_probability_reason=reason.mask(unscored, why))
+    return windows.assign(
+        unusable_reason=unusable,
+        room_s=[{} if why else rooms for why, rooms in zip(unusable, windows.room_s, strict=True)],
+        recorded_state=recorded,
+        no_probability_reason=windows.no_probability_reason.mask(waiting, "Waiting to be analysed"),
+    )
+
+
+def days_of(participant: Participant, **filters: object) -> pd.DataFrame:
+    """Return each day's measures, in order. Drift leaves its room use unknown."""
+    rows = participant.days.filter(**filters).order_by("date")
+    days = frame(
+        rows,
+        *("date", "setup", "longest_stay_s", "night_toilet_visits"),
+        *(f"finding__{name}" for name in ("usable_s", "in_baseline", *_AGAINST_BASELINE)),
+    )
+    drifted = days.index.isin(
+        rows.filter(windows__finding__drift__gt="").values_list("pk", flat=True)
+    )
+    days.loc[drifted, ["longest_stay_s", "night_toilet_visits"]] = None
+    return days.assign(in_baseline=days.in_baseline.eq(True))
 
 
 def window_pairs_of(participant: Participant, pairs: Callable[[Setup], list[str]]) -> pd.DataFrame:
@@ -62,7 +89,10 @@ def window_pairs_of(participant: Participant, pairs: Callable[[Setup], list[str]
 
 
 def transitions_of(participant: Participant, **filters: object) -> pd.DataFrame:
-    rows = Transition.objects.filter(day__participant=participant, **filters)
+    return crossings(Transition.objects.filter(day__participant=participant, **filters))
+
+
+def crossings(rows: QuerySet[Any]) -> pd.DataFrame:
     return frame(rows, "start", "origin", "destination", "duration_s", "confidence")
 
 
@@ -72,8 +102,13 @@ def states_of(participant: Participant) -> pd.DataFrame:
 
 def reported_pairs(setup: Setup) -> list[str]:
     """Return the pairs that the set-up names, or else all that anyone walked in it."""
-    walked = Transition.objects.filter(day__setup=setup).values_list("origin", "destination")
-    return sorted({pair_name(*pair) for pair in setup.pairs or walked.order_by().distinct()})
+    if setup.why_untimed(setup.localiser()):
+        return []
+    walked = (
+        model.objects.filter(day__setup=setup).order_by().values_list("origin", "destination")
+        for model in (Transition, LongCrossing)
+    )
+    return sorted({pair_name(*pair) for pair in setup.pairs or next(walked).union(*walked)})
 
 
 def signals_in(segments: QuerySet[Segment]) -> list[tuple[str, str]]:

@@ -91,6 +91,13 @@ LOGIN_REDIRECT_URL = "participants"
 LOGOUT_REDIRECT_URL = "login"
 SESSION_COOKIE_AGE = 12 * 3600
 
+SITE_URL = env.str("HOMEGAIT_URL", "http://127.0.0.1:8000").rstrip("/")
+SENDS_EMAIL = bool(env.str("HOMEGAIT_EMAIL_URL", ""))
+if SENDS_EMAIL:
+    vars().update(env.email_url("HOMEGAIT_EMAIL_URL"))
+DEFAULT_FROM_EMAIL = env.str("HOMEGAIT_EMAIL_FROM", "homegait@localhost")
+EMAIL_TIMEOUT = 30
+
 TIME_ZONE = "UTC"
 USE_I18N = False
 

@@ -1,8 +1,13 @@
 """The nightly work as Celery tasks. The database, not the broker, knows what is left to do."""
 
+import logging
+
 from clinic.celery import app
-from clinic.models import Job
+from clinic.models import Job, Study
 from clinic.pipeline import runner
+from clinic.services.digests import send_digests
+
+logger = logging.getLogger(__name__)
 
 
 @app.task
@@ -10,7 +15,7 @@ def start_night() -> None:
     runner.reopen_work(given_up=False)
     # Whatever an earlier night left unfinished may have been lost with the broker or a worker.
     Job.objects.unfinished().update(state=Job.State.WAITING)
-    for study_id in Job.objects.unfinished().values_list("study", flat=True).distinct():
+    for study_id in Study.objects.values_list("pk", flat=True):
         _queue_next(study_id)
 
 
@@ -22,8 +27,12 @@ def run_job(job_id: int, study_id: int) -> None:
 
 
 def _queue_next(study_id: int) -> None:
-    """Queue what waits in the study's earliest unfinished stage."""
-    waiting = runner.next_stage(Job.objects.filter(study=study_id)).filter(state=Job.State.WAITING)
+    """Queue what waits in the study's earliest unfinished stage. After the last, send its email."""
+    unfinished = runner.next_stage(Job.objects.filter(study=study_id))
+    if not unfinished.exists():
+        for failure in send_digests(study_id):
+            logger.error(failure)
+    waiting = unfinished.filter(state=Job.State.WAITING)
     for job_id in list(waiting.values_list("pk", flat=True)):
         if waiting.filter(pk=job_id).update(state=Job.State.QUEUED):
             run_job.delay(job_id, study_id)

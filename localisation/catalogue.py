@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
 from localisation import bundle
+from localisation.calibration import Calibration
 from localisation.home import Home
-from localisation.localiser import Lesson, Localiser, Method
+from localisation.localiser import CALIBRATION, Lesson, Localiser, Method
 
 
 def _default() -> Method:
@@ -38,10 +37,12 @@ def train(home: Home, lessons: Sequence[Lesson], name: str = "default", seed: in
 def load(data: bytes) -> Localiser:
     """Rebuild a localiser from its `to_bytes`."""
     description, arrays = bundle.unpack(data)
+    names = [name for name in arrays if name.startswith(CALIBRATION)]
+    walk = {name.removeprefix(CALIBRATION): arrays.pop(name) for name in names}
     return Localiser(
         description["name"],
         Home.describe(**description["home"]),
         METHODS[description["name"]]().restore(description["settings"], arrays),
-        np.array(description["hearing"]),
+        Calibration.from_arrays(walk),
         description["labelled_s"],
     )

@@ -33,7 +33,7 @@ def each_second(rssi_dbm: np.ndarray, moved_g: np.ndarray) -> np.ndarray:
     The columns are each gateway's strength, its strength against the strongest, how clearly it
     is the strongest and its share of the packets; and then MOVEMENT_FEATURES.
     """
-    level_dbm, share = _hearing(rssi_dbm)
+    level_dbm, share = hearing(rssi_dbm)
     behind_db = np.maximum(level_dbm - level_dbm.max(axis=1, keepdims=True), -_OUTSHONE_DB)
     lead = np.exp(behind_db / _CLEAR_LEAD_DB)
     lead /= lead.sum(axis=1, keepdims=True)
@@ -46,13 +46,14 @@ def each_second(rssi_dbm: np.ndarray, moved_g: np.ndarray) -> np.ndarray:
 
 def mean_movement_g(moved_g: np.ndarray, unmeasured_g: float) -> np.ndarray:
     """Return each second's mean over its steps and wrists."""
-    moved_g = moved_g.reshape(len(moved_g) // SECOND, -1)
+    moved_g = moved_g.reshape(len(moved_g) // SECOND, SECOND * moved_g.shape[1])
     count = (~np.isnan(moved_g)).sum(axis=1, dtype=np.float32)
     return np.where(count, np.nansum(moved_g, axis=1) / np.maximum(count, 1), unmeasured_g)
 
 
 @numba.njit(cache=True, nogil=True)
-def _hearing(rssi_dbm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def hearing(rssi_dbm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each second's mean strength at each gateway, and the share of packets heard."""
     steps, wrists, gateways = rssi_dbm.shape
     level_dbm = np.full((steps // SECOND, gateways), SILENCE_DBM, np.float32)
     share = np.zeros_like(level_dbm)

@@ -8,14 +8,15 @@ from typing import Any, Self
 import numpy as np
 
 from localisation import bundle
+from localisation.calibration import Calibration
 from localisation.errors import InputError
 from localisation.grid import SignalGrid
 from localisation.home import Home
-from localisation.quality import hearing_rates
 from localisation.steps import STEP_S
 from localisation.track import UNKNOWN, RoomTrack
 
 MIN_LABELLED_S = 30
+CALIBRATION = "calibration."  # marks its arrays among the method's
 
 
 class CannotLearn(InputError):
@@ -64,7 +65,7 @@ class Localiser:
     name: str
     home: Home
     method: Method
-    hearing: np.ndarray  # room, gateway: how much of the labelled time it was heard
+    calibration: Calibration
     labelled_s: dict[str, float]  # how much it had to learn each room from
 
     @classmethod
@@ -79,8 +80,8 @@ class Localiser:
         labelled_s = dict(zip(home.rooms, (counts * STEP_S).round(1).tolist(), strict=True))
         _check_enough(home, labelled_s)
         method.fit(home, lessons, seed)
-        hearing = hearing_rates([lesson.grid for lesson in lessons], rooms, len(home.rooms))
-        return cls(name, home, method, hearing, labelled_s)
+        calibration = Calibration.of(home, [lesson.grid for lesson in lessons], rooms)
+        return cls(name, home, method, calibration, labelled_s)
 
     def locate(self, grid: SignalGrid) -> RoomTrack:
         """Return the room at each step of the grid. Gaps in the signals stay gaps."""
@@ -100,10 +101,10 @@ class Localiser:
             "name": self.name,
             "home": asdict(self.home),
             "settings": settings,
-            "hearing": self.hearing.tolist(),
             "labelled_s": self.labelled_s,
         }
-        return bundle.pack(description, arrays)
+        walk = {CALIBRATION + name: array for name, array in self.calibration.arrays().items()}
+        return bundle.pack(description, arrays | walk)
 
 
 def _check_enough(home: Home, labelled_s: Mapping[str, float]) -> None:

@@ -10,8 +10,8 @@ from localisation.grid import MAX_GAP_S, MEAN, SignalGrid
 from localisation.steps import bridge, runs, steps_in, times_of
 from localisation.track import UNKNOWN, RoomTrack
 
-CAUSES = ("", "not recorded", "not worn", "not heard", "room unclear")
-OBSERVED, NOT_RECORDED, NOT_WORN, NOT_HEARD, UNCLEAR = range(len(CAUSES))
+CAUSES = ("", "not recorded", "not worn", "not heard", "room unclear", "unfamiliar place")
+OBSERVED, NOT_RECORDED, NOT_WORN, NOT_HEARD, UNCLEAR, UNFAMILIAR = range(len(CAUSES))
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Coverage:
     start: int
     cause: np.ndarray  # an index into CAUSES
     wear_shown: np.ndarray  # acceleration shows that a band was on
+    carried_by: dict[str, np.ndarray]  # for each wearable, whether it was worn and heard
 
     @classmethod
     def of(
@@ -32,19 +33,28 @@ class Coverage:
             [OBSERVED, NOT_RECORDED, NOT_WORN],
             NOT_HEARD,
         )
-        cause, wear_shown = np.full(stop - start, NOT_RECORDED), np.zeros(stop - start, bool)
         first, last = max(start, grid.start), min(stop, grid.stop)
-        source, target = (
-            slice(first - grid.start, last - grid.start),
-            slice(first - start, last - start),
-        )
-        cause[target], wear_shown[target] = on_grid[source], measured[source]
-        return cls(start, cause, wear_shown)
 
-    def located(self, track: RoomTrack) -> Self:
-        """Leave out the steps that were heard, but that the day's track gives no room."""
-        unclear = (self.cause == OBSERVED) & (track.room == UNKNOWN)
-        return replace(self, cause=np.where(unclear, UNCLEAR, self.cause))
+        def in_the_day(values: np.ndarray, otherwise: int = 0) -> np.ndarray:
+            part = values[first - grid.start : last - grid.start]
+            return np.pad(part, (first - start, stop - last), constant_values=otherwise)
+
+        heard, ever = (~np.isnan(one.rssi_dbm).all(axis=2) for one in (worn, grid))
+        carried_by = {
+            name: in_the_day(bridge(heard[:, wrist], steps_in(MAX_GAP_S)))
+            for wrist, name in enumerate(grid.wearables)
+            if ever[:, wrist].any()
+        }
+        return cls(start, in_the_day(on_grid, NOT_RECORDED), in_the_day(measured), carried_by)
+
+    def without(self, track: RoomTrack, cause: int) -> Self:
+        """Leave out the steps that count as observed, but that this track gives no room."""
+        lost = (self.cause == OBSERVED) & (track.between(self.start, self.stop).room == UNKNOWN)
+        return replace(self, cause=np.where(lost, cause, self.cause))
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.cause)
 
     def gaps(self) -> pd.DataFrame:
         starts, stops = runs(self.cause)

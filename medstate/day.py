@@ -1,23 +1,28 @@
 """One participant's day: recordings in; visits, transitions and windows out."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from localisation import quality
+from localisation.calibration import Seconds
+from localisation.features import SECOND
+from localisation.gateways import GatewayTest
 from localisation.grid import SignalGrid, build_grid
 from localisation.home import Home
 from localisation.localiser import Localiser
 from localisation.recording import Recording
-from localisation.steps import step_at, steps_in
+from localisation.steps import runs, step_at, steps_in
 from localisation.track import UNKNOWN, RoomTrack
-from medstate.coverage import Coverage
-from medstate.rules import Rules, day_bounds
+from medstate import room_use
+from medstate.coverage import UNCLEAR, UNFAMILIAR, Coverage
+from medstate.rules import LONGEST_CROSSING_S, Rules, day_bounds, on_the_hour
 from medstate.transitions import find_transitions
-from medstate.windows import cut_windows
+from medstate.usability import Exclusion, Inspection
 
 # A day reads this much of its neighbours: an hour to judge wear, and the localiser's context.
 MARGIN = timedelta(minutes=75)
@@ -28,8 +33,11 @@ _CONTEXT_STEPS = steps_in(600)
 class DayResult:
     visits: pd.DataFrame  # cut at midnight
     transitions: pd.DataFrame  # those that start in the day
-    windows: pd.DataFrame
+    long_crossings: pd.DataFrame  # like transitions, but over the cap
+    windows: pd.DataFrame  # rows of `Inspection.window`
     gaps: pd.DataFrame  # start, end and cause of all the time with no usable signal
+    longest_stay_s: float | None
+    night_toilet_visits: int | None
 
 
 def analyse_day(
@@ -38,6 +46,7 @@ def analyse_day(
     home: Home,
     localiser: Localiser | None,
     rules: Rules,
+    excluded: Sequence[Exclusion] = (),
 ) -> DayResult | None:
     """Return what one local day shows, or None if no recording has a row in it.
 
@@ -54,25 +63,37 @@ def analyse_day(
 
     still = quality.not_worn(grid)
     worn = grid.without(still)
+    coverage = Coverage.of(grid, worn, still, start, stop)
     if localiser:
         context = worn.between(start - _CONTEXT_STEPS, stop + _CONTEXT_STEPS)
-        track = localiser.locate(context)
-        deaf = quality.deaf_gateways(context, track, localiser.hearing)
+        guess = localiser.locate(context)
+        gateways = _test_gateways(context, guess, localiser)
+        track = _in_familiar_places(guess, gateways)
+        coverage = coverage.without(guess, UNCLEAR).without(track, UNFAMILIAR)
     else:
         nowhere = np.full(stop - start, UNKNOWN, np.int16)
-        track, deaf = RoomTrack(start, home.rooms, nowhere, np.zeros(stop - start)), []
+        track, gateways = RoomTrack(start, home.rooms, nowhere, np.zeros(stop - start)), None
 
-    transitions = find_transitions(track.visits(), home, max_duration_s=rules.max_transition_s)
-    today = (transitions.start >= midnight) & (transitions.start < next_midnight)
-    coverage = Coverage.of(grid, worn, still, start, stop)
+    crossings = find_transitions(track.visits(), home, max_duration_s=LONGEST_CROSSING_S)
+    crossings = crossings[(crossings.start >= midnight) & (crossings.start < next_midnight)]
+    over_cap = crossings.duration_s > rules.max_transition_s
     track = track.between(start, stop)
-    coverage = coverage.located(track) if localiser else coverage
+    inspection = Inspection(
+        coverage, track if localiser else None, gateways, excluded, rules.min_usable_share
+    )
     edges = rules.window_edges(day, home.zone)
+    windows = pd.DataFrame([inspection.window(*span) for span in pairwise(edges)])
+    night = [on_the_hour(day, hour, home.zone) for hour in room_use.NIGHT_HOURS]
     return DayResult(
         track.visits(),
-        transitions[today].reset_index(drop=True),
-        cut_windows(edges, coverage, track if localiser else None, deaf, rules.min_usable_share),
+        crossings[~over_cap].reset_index(drop=True),
+        crossings[over_cap].reset_index(drop=True),
+        windows,
         coverage.gaps(),
+        room_use.longest_stay_s(track, windows),
+        None
+        if inspection.window(*night)["fault"]
+        else room_use.toilet_visits(track.between(*map(step_at, night)), rules.toilet_rooms),
     )
 
 
@@ -81,3 +102,17 @@ def _grid(recordings: list[Recording], home: Home, start: int, stop: int) -> Sig
     first = max(start, min((one.span[0] for one in recordings), default=stop))
     last = min(stop, max((one.span[1] for one in recordings), default=start))
     return build_grid(recordings, home.gateways, first, max(first, last))
+
+
+def _test_gateways(grid: SignalGrid, track: RoomTrack, localiser: Localiser) -> GatewayTest:
+    calibration, seconds = localiser.calibration, Seconds.of(grid, track.room)
+    deaf = quality.deaf_gateways(grid, track, calibration.hearing)
+    return GatewayTest(localiser.home, calibration, seconds, calibration.unfamiliar(seconds), deaf)
+
+
+def _in_familiar_places(track: RoomTrack, test: GatewayTest) -> RoomTrack:
+    strange = np.zeros(len(track), bool)
+    strange[test.seconds.start - track.start + SECOND * np.flatnonzero(test.unfamiliar)] = True
+    starts, stops = runs(track.room)
+    whole_stays = np.logical_or.reduceat(strange, starts).repeat(stops - starts)
+    return replace(track, room=np.where(whole_stays, UNKNOWN, track.room))

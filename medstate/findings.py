@@ -1,74 +1,120 @@
-"""A study's windows and transitions in; ON/OFF estimates and the Wilcoxon summary out."""
+"""A study's histories in; measures, ON/OFF estimates, tests and alerts out."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from medstate import classifier, wilcoxon
-from medstate.baseline import FEATURES, NoBaseline, compare_with_baseline
-from medstate.recorded_states import recorded_state
+from medstate.alerts.clinical import clinical_episodes
+from medstate.alerts.episodes import Episode
+from medstate.alerts.technical import technical_episodes
+from medstate.alerts.thresholds import Thresholds
+from medstate.history import History
+from medstate.measures import Measures
+from medstate.patterns import find_patterns
+from medstate.rank_sum import RankSum, compare_episodes
 from medstate.rules import Rules
-from medstate.windows import in_usable_windows
 
-NO_WALKS = "No walk in the window can be compared with the baseline"
+NOT_SCORED = "Controls are not scored"
 
 
 @dataclass(frozen=True)
-class History:
-    """What one localiser found of one person with Parkinson's, and what was recorded of them."""
+class PersonFindings:
+    spells: list[Measures]  # their windows have the SCORES, or else the no_probability_reason
+    patterns: pd.DataFrame  # this and the test are of the latest spell that has a baseline
+    rank_sum: RankSum | None
+    episodes: list[Episode]
 
-    participant: str
-    localiser: str
-    windows: pd.DataFrame  # with a date; their labels are unique in the study
-    transitions: pd.DataFrame
-    states: pd.DataFrame
-    pairs: list[str]  # only these enter the statistics
+    @property
+    def windows(self) -> pd.DataFrame:
+        return _all_windows(self.spells)
 
 
 @dataclass(frozen=True)
 class Findings:
-    estimates: pd.DataFrame  # for each usable window: off_probability, or else the reason
+    people: dict[str, PersonFindings]
     validation: classifier.Validation | None
-    wilcoxon: dict[str, wilcoxon.SignedRank]
+    wilcoxon: pd.DataFrame
 
 
-def analyse_study(histories: Iterable[History], rules: Rules) -> Findings:
-    described = [_describe(history, rules) for history in histories]
-    if not described:
-        return Findings(pd.DataFrame(columns=["off_probability", "reason"]), None, {})
-    windows, transitions = (pd.concat(parts) for parts in zip(*described, strict=True))
-    scorable = windows[windows.reason == ""]
-    probability = classifier.off_probabilities(scorable)
-    windows.loc[probability.index[probability.isna()], "reason"] = classifier.TOO_FEW_STATES
+def analyse_study(histories: Iterable[History], rules: Rules, thresholds: Thresholds) -> Findings:
+    people = {history.participant: history for history in histories}
+    measured = {
+        code: [Measures.of(spell, history, rules) for spell in history.spells]
+        for code, history in people.items()
+    }
+    patients = {code: measured[code] for code, history in people.items() if history.has_parkinsons}
+    scorable = _joined(_scorable(patients), "participant", "recorded_state", *classifier.FEATURES)
+    scores = classifier.score(scorable)
+    measured = {
+        code: [_scored(one, scores, is_patient=code in patients) for one in spells]
+        for code, spells in measured.items()
+    }
+    transitions = (
+        one.walks[~one.walks.over_cap].assign(participant=code, spell=number)
+        for code, spells in patients.items()
+        for number, one in enumerate(spells)
+    )
     return Findings(
-        windows.assign(off_probability=probability)[["off_probability", "reason"]],
-        classifier.validate(scorable, probability),
-        wilcoxon.compare_states(transitions),
+        {code: _person(history, measured, thresholds) for code, history in people.items()},
+        classifier.validate(scorable, scores.off_probability),
+        wilcoxon.compare_states(
+            _joined(transitions, "participant", "spell", "pair", "duration_s", "recorded_state")
+        ),
+    )
+
+
+def _scorable(patients: dict[str, list[Measures]]) -> Iterator[pd.DataFrame]:
+    for code, spells in patients.items():
+        for one in spells:
+            if one.baseline:
+                windows = one.windows.dropna(subset="slowdown")
+                features = classifier.features(windows, one.baseline)
+                yield features.assign(participant=code, recorded_state=windows.recorded_state)
+
+
+def _scored(measures: Measures, scores: pd.DataFrame, *, is_patient: bool) -> Measures:
+    windows = measures.windows.join(scores)
+    why = np.select(
+        [
+            windows.off_probability.notna() | (windows.fault != ""),
+            not is_patient,
+            windows.reason != "",
+        ],
+        ["", NOT_SCORED, windows.reason],
+        classifier.TOO_FEW_STATES,
+    )
+    return replace(measures, windows=windows.assign(no_probability_reason=why))
+
+
+def _person(
+    history: History, measured: dict[str, list[Measures]], thresholds: Thresholds
+) -> PersonFindings:
+    spells, beside = measured[history.participant], measured.get(history.control, [])
+    episodes = list(technical_episodes(_all_windows(spells), history, thresholds))
+    for one in spells if history.has_parkinsons else ():
+        control = (history.control, beside) if beside else None
+        episodes += clinical_episodes(one, control, thresholds)
+    latest = next((one for one in reversed(spells) if one.baseline), None)
+    if not latest:
+        return PersonFindings(spells, pd.DataFrame(), None, episodes)
+    control_walks = next((one.walks for one in reversed(beside) if one.baseline), None)
+    return PersonFindings(
+        spells,
+        find_patterns(latest.walks, control_walks, history),
+        compare_episodes(latest.walks) if history.has_parkinsons else None,
+        episodes,
     )
 
 
-def _describe(history: History, rules: Rules) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return a person's usable windows and their transitions, each with its recorded state."""
-    windows = history.windows[history.windows.unusable_reason == ""]
-    transitions = in_usable_windows(history.transitions, windows)
-    transitions = transitions[transitions.pair.isin(history.pairs)]
-    try:
-        features = compare_with_baseline(windows, transitions).assign(reason="")
-        features.loc[features.slowdown.isna(), "reason"] = NO_WALKS
-    except NoBaseline as why:
-        features = pd.DataFrame(index=windows.index, columns=FEATURES, dtype=float)
-        features = features.assign(reason=str(why))
+def _all_windows(spells: list[Measures]) -> pd.DataFrame:
+    if not spells:
+        return pd.DataFrame(columns=["date", "fault"])
+    return pd.concat([one.windows for one in spells]).sort_values("start")
 
-    def state(starts: pd.Series, ends: pd.Series) -> object:
-        return recorded_state(starts, ends, history.states, unrecorded_is_on=rules.unrecorded_is_on)
 
-    at_start = state(transitions.start, transitions.start + pd.Timedelta(milliseconds=1))
-    return (
-        features.assign(
-            participant=history.participant, recorded_state=state(windows.start, windows.end)
-        ),
-        transitions[["pair", "duration_s"]].assign(
-            participant=history.participant, localiser=history.localiser, recorded_state=at_start
-        ),
-    )
+def _joined(parts: Iterable[pd.DataFrame], *columns: str) -> pd.DataFrame:
+    tables = [part[list(columns)] for part in parts]
+    return pd.concat(tables) if tables else pd.DataFrame(columns=columns)

@@ -10,6 +10,7 @@ from typing import Any
 from localisation.errors import InputError, naming
 from localisation.home import MAX_NAME_LENGTH, Home, find_name, fold
 from localisation.readers.tables import read_text
+from medstate.alerts.thresholds import Thresholds
 from medstate.rules import Rules
 
 ALWAYS = date.min
@@ -25,6 +26,7 @@ class Description:
     name: str
     simulated: bool
     rules: Rules
+    thresholds: Thresholds
     homes: dict[str, Setups]
     ignored: list[str]  # keys that mean nothing here, and may be typing mistakes
 
@@ -36,7 +38,7 @@ def read_description(path: Path) -> Description:
         raise InputError(f"is not valid TOML: {error}") from error
     if not isinstance(document.get("simulated", False), bool):
         raise InputError("simulated must be true or false")
-    ignored = _unknown("", document, ("name", "simulated", "settings", "homes"))
+    ignored = _unknown("", document, ("name", "simulated", "settings", "alerts", "homes"))
     if not isinstance(document.get("homes"), dict) or not document["homes"]:
         raise InputError("describes no home; add a table [homes.NAME]")
     homes: dict[str, Setups] = {}
@@ -47,8 +49,10 @@ def read_description(path: Path) -> Description:
             homes[_name(name)] = _setups(_table("a home", home), f"homes.{name}.", ignored)
     with naming("settings"):
         rules = Rules.describe(_table("it", document.get("settings", {})))
+    with naming("alerts"):
+        thresholds = Thresholds.describe(_table("it", document.get("alerts", {})))
     simulated = document.get("simulated", False)
-    return Description(_name(document.get("name")), simulated, rules, homes, ignored)
+    return Description(_name(document.get("name")), simulated, rules, thresholds, homes, ignored)
 
 
 def _setups(home: dict[str, Any], prefix: str, ignored: list[str]) -> Setups:

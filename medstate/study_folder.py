@@ -37,6 +37,7 @@ class StudyFolder:
     labels: dict[tuple[str, str], pd.DataFrame]  # by participant and file
     states: pd.DataFrame  # participant, start, end, state
     doses: pd.DataFrame  # participant, time, drug, dose_mg
+    excluded: pd.DataFrame  # participant, start, end, reason
 
 
 def read_study_folder(path: Path) -> StudyFolder:
@@ -83,6 +84,15 @@ def read_study_folder(path: Path) -> StudyFolder:
                 "dose_mg": table.number("dose_mg", 0, 100_000),
             }
         )
+    with _table(
+        path, "excluded.csv", "participant", "start", "end", "reason", optional=True
+    ) as table:
+        codes, zone = people(table)
+        excluded = table.whole_days().periods(zone)
+        table.refuse(excluded.end == excluded.start, "end", "is the same as its start")
+        excluded = excluded.assign(
+            participant=codes, reason=table.name("reason", 200, required=True)
+        )
 
     labels: dict[tuple[str, str], pd.DataFrame] = {}
     for code, file, start, tier in dict.fromkeys(source for source in sources if source[1]):
@@ -90,7 +100,7 @@ def read_study_folder(path: Path) -> StudyFolder:
             more = read_labels(path / file, zones[code], start, tier)
             _check_rooms(more, description, participants.home[code])
         labels[code, file] = pd.concat([labels.get((code, file)), more], ignore_index=True)
-    return StudyFolder(path, description, participants, recordings, labels, states, doses)
+    return StudyFolder(path, description, participants, recordings, labels, states, doses, excluded)
 
 
 @contextmanager
@@ -114,11 +124,15 @@ def _participants(table: Table, description: Description) -> pd.DataFrame:
         "group": table.choice("group", ["PD", "HC"]),
         "home": table.choice("home", description.homes),
         "enrolled": table.dates("enrolled"),
+        "ended": table.dates("ended"),
+        "usual_doses": table.clock_times("usual_doses"),
         "site": table.name("site"),
         "partner": partners,
         "sex": table.name("sex", 20),
         **{name: table.number(name, 0, highest) for name, highest in _NUMBERS.items()},
     }
+    first, last = (pd.to_datetime(columns[name]) for name in ("enrolled", "ended"))
+    table.refuse(last < first, "ended", "is before enrolled")
     return pd.DataFrame(columns).set_axis(codes)
 
 

@@ -1,13 +1,17 @@
 """Whether people walk more slowly OFF than ON: Table 4 of Jovan et al. 2023."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
 
+from medstate.baseline import as_percent
 from medstate.recorded_states import OFF, ON
 
 ALL_PAIRS = "all"
+ALPHA = 0.05
+TOO_FEW = "Too few to reach significance"
+_EFFECT = ["effect", "effect_low", "effect_high"]
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,7 @@ class SignedRank:
     w: float | None = None  # the sum of the positive ranks
     z: float | None = None  # with no continuity correction
     p: float | None = None  # exact and one-sided, for differences above zero
+    p_two_sided: float | None = None
 
 
 def signed_rank(differences: np.ndarray) -> SignedRank:
@@ -26,28 +31,71 @@ def signed_rank(differences: np.ndarray) -> SignedRank:
         return SignedRank(0)
     ranks = pd.Series(differences).abs().rank().to_numpy()
     w = ranks[differences > 0].sum()
-    # SciPy's exact test assumes no ties, so count the sums that all choices of signs can give.
-    chance = np.ones(1)
-    for half_ranks in np.rint(2 * ranks).astype(int):
-        chance = (np.pad(chance, (0, half_ranks)) + np.pad(chance, (half_ranks, 0))) / 2
+    # SciPy's exact test assumes no ties. Doubled, mean ranks are whole numbers.
+    chance = _chance_of_each_sum(np.rint(2 * ranks).astype(int))
+    above, below = chance[round(2 * w) :].sum(), chance[: round(2 * w) + 1].sum()
     z = (w - ranks.sum() / 2) / np.sqrt((ranks**2).sum() / 4)
-    return SignedRank(len(ranks), float(w), float(z), float(chance[round(2 * w) :].sum()))
+    two_sided = min(1, 2 * min(above, below))
+    return SignedRank(len(ranks), float(w), float(z), float(above), float(two_sided))
 
 
-def compare_states(transitions: pd.DataFrame) -> dict[str, SignedRank]:
-    """Test each pair on each person's mean OFF minus mean ON duration.
+def hodges_lehmann(differences: np.ndarray) -> tuple[float, float, float]:
+    """Return the shift that the test is about, and its exact 95% interval. That takes six."""
+    one, other = np.triu_indices(len(differences))
+    averages = np.sort(differences[one] + differences[other]) / 2
+    outside = (_chance_of_each_sum(np.arange(len(differences)) + 1).cumsum() <= ALPHA / 2).sum()
+    low, high = (averages[outside - 1], averages[-outside]) if outside else (np.nan, np.nan)
+    return float(np.median(averages)), low, high
 
-    `transitions` have a participant, localiser, pair, duration_s and recorded_state. Durations
-    are compared only within one localiser. Homes differ, so ALL_PAIRS takes log ratios.
+
+def holm(p: pd.Series) -> pd.Series:
+    ordered = p.dropna().sort_values()
+    return (ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1).reindex(p.index)
+
+
+def compare_states(transitions: pd.DataFrame) -> pd.DataFrame:
+    """Test each pair on each person's mean OFF minus mean ON duration, and return a row for each.
+
+    `transitions` have a participant, spell, pair, duration_s and recorded_state. Durations are
+    compared only within one spell. Homes differ, so ALL_PAIRS takes log ratios. It is one test,
+    and stands outside the family that Holm's method adjusts.
     """
-    keys = ["pair", "participant", "localiser"]
-    on, off = (
-        transitions[transitions.recorded_state == state].groupby(keys).duration_s.mean()
+    keys = ["pair", "participant", "spell"]
+    means = {
+        state: transitions[transitions.recorded_state == state].groupby(keys).duration_s.mean()
         for state in (ON, OFF)
+    }
+    both = pd.DataFrame(means).dropna()
+    if both.empty:
+        return pd.DataFrame()
+    people = both.groupby(["pair", "participant"]).mean()
+    pairs = pd.DataFrame(
+        _row(pair, one[OFF] - one[ON])
+        | {"mean_on_s": one[ON].mean(), "mean_off_s": one[OFF].mean()}
+        for pair, one in people.groupby("pair")
     )
-    differences = (off - on).dropna().groupby(["pair", "participant"]).mean()
-    tests = {pair: signed_rank(values.to_numpy()) for pair, values in differences.groupby("pair")}
-    if tests:
-        log_ratios = np.log(off / on).dropna().groupby("participant").mean()
-        tests[ALL_PAIRS] = signed_rank(log_ratios.to_numpy())
-    return tests
+    pooled = pd.DataFrame(
+        [_row(ALL_PAIRS, np.log(both[OFF] / both[ON]).groupby("participant").mean())]
+    )
+    pooled[_EFFECT] = pooled[_EFFECT].apply(as_percent)
+    return pd.concat([_adjusted(pairs, "s"), _adjusted(pooled, "%")], ignore_index=True)
+
+
+def _row(pair: str, differences: pd.Series) -> dict[str, object]:
+    effect = dict(zip(_EFFECT, hodges_lehmann(differences.to_numpy()), strict=True))
+    return {"pair": pair} | asdict(signed_rank(differences.to_numpy())) | effect
+
+
+def _adjusted(family: pd.DataFrame, unit: str) -> pd.DataFrame:
+    p = family.p.astype(float)
+    at_best = holm((0.5**family.n).where(p.notna()))
+    note = np.where(at_best < ALPHA, "", TOO_FEW)
+    return family.assign(p_holm=holm(p), effect_unit=unit, note=note)
+
+
+def _chance_of_each_sum(ranks: np.ndarray) -> np.ndarray:
+    """Count the sums that all choices of signs can give."""
+    chance = np.ones(1)
+    for rank in ranks:
+        chance = (np.pad(chance, (0, rank)) + np.pad(chance, (rank, 0))) / 2
+    return chance

@@ -4,14 +4,11 @@ HOMEGAIT_DATASETS=... python -m benchmarks.localiser figures sphere
 """
 
 import argparse
-from collections import defaultdict
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
-import pandas as pd
-
 from benchmarks.localiser import folds
-from benchmarks.localiser.trials import Figures, Rows, Trial
+from benchmarks.localiser.trials import Trial
+from benchmarks.seeds import Rows, print_over_seeds
 from localisation import catalogue
 from localisation.clips import Variation
 from localisation.networks.compact import CompactMethod
@@ -56,25 +53,14 @@ def ablation(data: str, method: str, seed: int) -> Rows:
 REPORTS = {"figures": figures, "ablation": ablation}
 
 
-def one_seed(given: argparse.Namespace, seed: int) -> list[tuple[str, Figures]]:
-    return list(REPORTS[given.report](given.data, given.method, seed))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("report", choices=REPORTS)
     parser.add_argument("data", choices=DATA)
     parser.add_argument("--seeds", type=int, nargs="+", default=range(4))
     parser.add_argument("--method", choices=catalogue.METHODS, default="default")
-    given, rows = parser.parse_args(), defaultdict(list)
-    with ProcessPoolExecutor() as pool:
-        for report in pool.map(partial(one_seed, given), given.seeds):
-            for name, row in report:
-                rows[name].append(row)
-    for name, seeds in rows.items():
-        print(name)
-        for figure, values in pd.DataFrame(seeds).items():
-            print(f"  {figure}: {values.mean():.2f} ({values.min():.2f} to {values.max():.2f})")
+    given = parser.parse_args()
+    print_over_seeds(partial(REPORTS[given.report], given.data, given.method), given.seeds)
 
 
 if __name__ == "__main__":

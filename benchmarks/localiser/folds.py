@@ -56,8 +56,8 @@ def shib() -> list[Fold]:
         if walk == 1:
             first = labels.drop_duplicates("room")
             minutes = first.assign(end=first.start + pd.Timedelta(minutes=1))
-            others = [_lesson(home, *walks[key]) for key in walks if key[0] != person]
-            folds.append(Fold(home, _lesson(home, recordings, minutes), others))
+            others = [as_lesson(home, *walks[key]) for key in walks if key[0] != person]
+            folds.append(Fold(home, as_lesson(home, recordings, minutes), others))
     return folds
 
 
@@ -92,16 +92,21 @@ def observe(walker: simulation.Walker, wrists: int = 2) -> Lesson:
     sides: tuple[Wrist, ...] = ("left", "right")
     for wrist in sides[:wrists]:
         rssi = simulation.simulate_rssi(trajectory, walker.rng, wrist=wrist)
-        gateway = rssi.gateway.cat
-        strengths = Strengths.from_readings(
-            list(gateway.categories), _ms(rssi), gateway.codes.to_numpy(), rssi.rssi.to_numpy()
-        )
         felt = simulation.simulate_acceleration(
             trajectory, walker.rng, rate_hz=20, wrist=wrist, tremor_g=walker.person.tremor_g
         )
-        samples = Samples(_ms(felt), felt[list("xyz")].to_numpy(np.float32), np.full(len(felt), -1))
-        recordings.append(Recording(wrist, strengths, samples))
-    return _lesson(trajectory.plan.home, recordings, trajectory.visits())
+        recordings.append(as_recording(wrist, rssi, felt))
+    return as_lesson(trajectory.plan.home, recordings, trajectory.visits())
+
+
+def as_recording(wearable: str, rssi: pd.DataFrame, felt: pd.DataFrame) -> Recording:
+    """Return the simulator's tables as the readers would."""
+    gateway = rssi.gateway.cat
+    strengths = Strengths.from_readings(
+        list(gateway.categories), _ms(rssi), gateway.codes.to_numpy(), rssi.rssi.to_numpy()
+    )
+    samples = Samples(_ms(felt), felt[list("xyz")].to_numpy(np.float32), np.full(len(felt), -1))
+    return Recording(wearable, strengths, samples)
 
 
 def without_doors(fold: Fold) -> Fold:
@@ -127,10 +132,10 @@ def _sphere_lesson(home: Home, number: int) -> Lesson:
     labels = read_labels(folder / "location_0.csv", home.zone, start)
     following = labels.start.shift(-1)
     ends = following.where(following - labels.end <= SLIVER, labels.end)
-    return _lesson(home, recordings, labels.assign(end=ends))
+    return as_lesson(home, recordings, labels.assign(end=ends))
 
 
-def _lesson(home: Home, recordings: Sequence[Recording], labels: pd.DataFrame) -> Lesson:
+def as_lesson(home: Home, recordings: Sequence[Recording], labels: pd.DataFrame) -> Lesson:
     starts, stops = zip(*(recording.span for recording in recordings), strict=True)
     grid = build_grid(recordings, home.gateways, min(starts), max(stops))
     return Lesson(grid, labelled_track(labels, home, grid.start, grid.stop))

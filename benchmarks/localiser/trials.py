@@ -1,7 +1,7 @@
 """A method taught by each fold, and the questions put to it."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -12,11 +12,9 @@ import numpy as np
 from benchmarks.localiser import alterations, measures
 from benchmarks.localiser.folds import Fold
 from benchmarks.localiser.measures import Outcome
+from benchmarks.seeds import Figures, Rows
 from localisation.localiser import Lesson, Localiser, Method
 from medstate.transitions import find_transitions
-
-Figures = dict[str, float]
-Rows = Iterator[tuple[str, Figures]]
 
 STRETCHES = (1.25, 1.5, 2)
 APPROACH_S = 3

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from clinic.exports.tables import SIMULATED, Column, Table
+from clinic.exports.schema import SIMULATED, Column, Table
 from clinic.models import Study
 
 _FORMULA = r"^([=+\-@\t\r])"

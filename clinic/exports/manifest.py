@@ -4,7 +4,7 @@ from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
-from clinic.exports.tables import Table
+from clinic.exports.schema import Table
 from clinic.models import Analysis, Job, Setup, Study
 from clinic.pipeline.runner import STAGES
 
@@ -21,6 +21,7 @@ def describe_study(study: Study) -> dict[str, Any]:
         "software": {"name": "homegait", "version": version("homegait")},
         "method_versions": {Job.Stage(n).label.lower(): s.version for n, s in STAGES.items()},
         "settings": asdict(study.rules),
+        "alert_thresholds": asdict(study.thresholds),
         "homes": [
             _setup(one) for one in sorted(setups, key=lambda s: (s.home.name, s.applies_from))
         ],

@@ -1,123 +1,145 @@
-"""The tables of an export: each column defined once, and where the rows come from."""
-
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cache
-
-import pandas as pd
+"""The tables of an export, with each column defined once."""
 
 from clinic import queries
-from clinic.models import Analysis, Participant, Study, Visit
+from clinic.exports import rows
+from clinic.exports.rows import each_person
+from clinic.exports.schema import (
+    AGAINST_BASELINE,
+    PARTICIPANT,
+    WINDOW_START,
+    Column,
+    Table,
+    slowdown_columns,
+)
 
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    type: str  # string, datetime, integer, number or boolean
-    meaning: str
-    unit: str | None = None
-    decimals: int | None = None
-
-
-@dataclass(frozen=True)
-class Table:
-    name: str
-    row: str  # what one row stands for
-    columns: tuple[Column, ...]
-    parts: Callable[[Study], Iterator[pd.DataFrame]]  # in order, with times in the home's zone
-
-
-def _each_person(
-    study: Study, rows_of: Callable[[Participant], pd.DataFrame]
-) -> Iterator[pd.DataFrame]:
-    for person in sorted(study.participants.select_related("home"), key=lambda one: one.code):
-        rows = rows_of(person)
-        local = {c: rows[c].dt.tz_convert(person.home.zone) for c in ("start", "end") if c in rows}
-        yield rows.assign(participant=person.code, **local)
-
-
-def _visits(person: Participant) -> pd.DataFrame:
-    """Join the stays that were stored in parts, one for each day."""
-    stored = Visit.objects.filter(day__participant=person)
-    parts = queries.frame(stored, "start", "end", "room", "confidence")
-    length = (parts.end - parts.start).dt.total_seconds()
-    stay = ((parts.start != parts.end.shift()) | (parts.room != parts.room.shift())).cumsum()
-    stays = parts.groupby(stay).agg({"start": "first", "end": "last", "room": "first"})
-    confidence = (parts.confidence * length).groupby(stay).sum() / length.groupby(stay).sum()
-    return stays.assign(confidence=confidence)
-
-
-def _window_pairs(study: Study) -> Iterator[pd.DataFrame]:
-    pairs = cache(queries.reported_pairs)
-    return _each_person(study, lambda person: queries.window_pairs_of(person, pairs))
-
-
-def _wilcoxon(study: Study) -> Iterator[pd.DataFrame]:
-    for tests in Analysis.objects.filter(study=study).values_list("wilcoxon", flat=True):
-        if tests:
-            yield pd.DataFrame(tests)
-
-
-_PARTICIPANT = Column("participant", "string", "The participant's code.")
-_WINDOW_START = Column("start", "datetime", "When the window starts.")
-SIMULATED = Column("simulated", "boolean", "Whether the study's people are simulated.")
+_CONFIDENCE = Column("confidence", "number", "A score from 0 to 1, higher if surer.", decimals=2)
+_PAIR = Column("pair", "string", "The two rooms, in alphabetical order.")
+_TWO_SIDED = Column("p_two_sided", "number", "Two-sided, and not adjusted.")
+_TOO_FEW = Column("note", "string", "Says so if no result could have reached significance.")
 
 TABLES = (
     Table(
         "visits",
         "A stay in a room or hub, at any hour.",
         (
-            _PARTICIPANT,
+            PARTICIPANT,
             Column("start", "datetime", "When the stay starts."),
             Column("end", "datetime", "When it ends."),
             Column("room", "string", "The room that the localiser inferred."),
-            Column("confidence", "number", "How sure the localiser is, from 0 to 1.", decimals=2),
-            SIMULATED,
+            _CONFIDENCE,
         ),
-        lambda study: _each_person(study, _visits),
+        each_person(rows.visits),
     ),
     Table(
         "transitions",
         "Unbroken time in hubs between two different rooms, in usable windows or not.",
         (
-            _PARTICIPANT,
+            PARTICIPANT,
             Column("start", "datetime", "When the person entered the hub."),
             Column("origin", "string", "The room that they left."),
             Column("destination", "string", "The room that they reached."),
             Column("duration_s", "number", "Their time in hubs.", "s", 3),
-            Column("confidence", "number", "How sure the localiser is, from 0 to 1.", decimals=2),
-            SIMULATED,
+            _CONFIDENCE,
         ),
-        lambda study: _each_person(study, queries.transitions_of),
+        each_person(queries.transitions_of),
     ),
     Table(
         "windows",
         "A window of a day that has a recording, usable or not.",
         (
-            _PARTICIPANT,
-            _WINDOW_START,
+            PARTICIPANT,
+            WINDOW_START,
             Column("end", "datetime", "When it ends."),
             Column("recorded_state", "string", "ON, OFF or mixed, as recorded; empty if unknown."),
             Column("off_probability", "number", "The estimated probability of OFF.", decimals=3),
             Column("unusable_reason", "string", "Why the window is unusable; empty if usable."),
             Column("no_probability_reason", "string", "Why a usable window has no probability."),
-            Column("observed_s", "number", "The time in which a worn band was heard.", "s", 1),
-            SIMULATED,
+            Column("observed_s", "number", "The time in which the room is known.", "s", 1),
+            *AGAINST_BASELINE,
+            Column("pace_log_odds", "number", "What durations add to the odds of OFF.", None, 2),
+            Column("activity_log_odds", "number", "What the number of walks adds.", None, 2),
+            Column("note", "string", "Says so if one of two wearables carried on alone."),
         ),
-        lambda study: _each_person(study, queries.windows_of),
+        each_person(queries.windows_of),
     ),
     Table(
         "window_pairs",
         "A usable window and a pair of rooms.",
         (
-            _PARTICIPANT,
-            _WINDOW_START,
-            Column("pair", "string", "The two rooms, in alphabetical order."),
+            PARTICIPANT,
+            WINDOW_START,
+            _PAIR,
             Column("count", "integer", "Transitions between them, in either direction."),
             Column("mean_duration_s", "number", "Their mean duration; empty if none.", "s", 3),
-            SIMULATED,
         ),
-        _window_pairs,
+        rows.window_pairs,
+    ),
+    Table(
+        "window_rooms",
+        "A usable window and a room.",
+        (
+            PARTICIPANT,
+            WINDOW_START,
+            Column("room", "string", "A room or hub."),
+            Column("room_s", "number", "The time observed there.", "s", 1),
+        ),
+        each_person(rows.unpacked("room_s", "room")),
+    ),
+    Table(
+        "window_wearables",
+        "A window, and a wearable that was heard that day.",
+        (
+            PARTICIPANT,
+            WINDOW_START,
+            Column("wearable", "string", "The wearable's name."),
+            Column(
+                "worn_s", "number", "The time in which it was heard and not lying still.", "s", 1
+            ),
+        ),
+        each_person(rows.unpacked("worn_s", "wearable")),
+    ),
+    Table(
+        "window_gateways",
+        "A window and a gateway, in a home that has a localiser.",
+        (
+            PARTICIPANT,
+            WINDOW_START,
+            Column("gateway", "string", "The gateway's name."),
+            Column("status", "string", "sound, untested, silent, lossy, stuck or shifted."),
+            Column("shift_db", "number", "Its strengths against the labelled walk's.", "dB", 1),
+        ),
+        each_person(rows.unpacked("gateways", "gateway")),
+    ),
+    Table(
+        "days",
+        "A local day that has a recording. All but the night is of its usable windows.",
+        (
+            PARTICIPANT,
+            Column("date", "date", "The day."),
+            Column("usable_s", "number", "The time observed in usable windows.", "s", 1),
+            Column("in_baseline", "boolean", "Whether it is one of the baseline's days."),
+            *AGAINST_BASELINE,
+            Column("longest_stay_s", "number", "The longest unbroken stay in one room.", "s", 1),
+            Column("night_toilet_visits", "integer", "Trips from 00:00 to 06:00."),
+        ),
+        each_person(queries.days_of),
+    ),
+    Table(
+        "patterns",
+        "A span of hours, pooled over a person's latest 28 days with walks.",
+        (
+            PARTICIPANT,
+            Column("by", "string", "time of day, or time since dose of levodopa."),
+            Column("from_h", "integer", "Where the span starts.", "h"),
+            Column("to_h", "integer", "Where it ends.", "h"),
+            Column("days", "integer", "The days with a walk in it."),
+            Column("walks", "integer", "Those walks."),
+            Column("assumed_walks", "integer", "Those whose dose is only the usual schedule's."),
+            *slowdown_columns(),
+            Column("control", "string", "A control in the same home, sorted by the same doses."),
+            *slowdown_columns("control_", "the control's"),
+        ),
+        each_person(rows.patterns),
     ),
     Table(
         "wilcoxon",
@@ -128,20 +150,48 @@ TABLES = (
             Column("w", "number", "The sum of the positive ranks."),
             Column("z", "number", "W standardised, with no continuity correction.", decimals=3),
             Column("p", "number", "Exact, one-sided (OFF is slower), and not adjusted."),
-            SIMULATED,
+            _TWO_SIDED,
+            Column("p_holm", "number", "The one-sided p, adjusted over pairs. all stands alone."),
+            Column("mean_on_s", "number", "The mean of people's mean ON durations.", "s", 3),
+            Column("mean_off_s", "number", "The same for OFF.", "s", 3),
+            Column("effect", "number", "The Hodges-Lehmann estimate of OFF minus ON.", decimals=3),
+            Column("effect_low", "number", "The lower end of its 95% interval.", decimals=3),
+            Column("effect_high", "number", "The upper end.", decimals=3),
+            Column("effect_unit", "string", "s for a pair, and % for all."),
+            _TOO_FEW,
         ),
-        _wilcoxon,
+        rows.wilcoxon,
+    ),
+    Table(
+        "rank_sum",
+        "A Wilcoxon rank-sum test of one person's recorded OFF episodes against their ON ones.",
+        (
+            PARTICIPANT,
+            Column("on_episodes", "integer", "Recorded ON episodes with a walk."),
+            Column("off_episodes", "integer", "The same for OFF."),
+            Column("u", "number", "The pairs of episodes in which the OFF one is slower."),
+            Column("p", "number", "One-sided (OFF is slower), and not adjusted."),
+            _TWO_SIDED,
+            Column("slowdown_percent", "number", "The median over those pairs.", "%", 1),
+            *slowdown_columns()[1:],
+            _TOO_FEW,
+        ),
+        each_person(rows.rank_sum),
     ),
     Table(
         "alerts",
-        "An alert. This version has no alert rules, so no rows does not mean that all is well.",
+        "An episode that raised an alert. No rows does not mean that all is well.",
         (
-            _PARTICIPANT,
-            Column("raised", "datetime", "The time of the alert's evidence."),
+            PARTICIPANT,
+            Column("raised", "datetime", "The end of the day whose evidence raised it."),
             Column("kind", "string", "What the alert is about."),
-            Column("status", "string", "What staff have done about it."),
-            SIMULATED,
+            Column("status", "string", "open, acknowledged, snoozed, resolved or withdrawn."),
+            Column("audience", "string", "clinical or technical."),
+            Column("severity", "string", "low, medium or high."),
+            Column("first_date", "date", "The first day of its evidence."),
+            Column("last_date", "date", "The latest; empty while data is still missing."),
+            Column("evidence", "string", "The evidence, in words."),
         ),
-        lambda study: iter(()),
+        each_person(rows.alerts),
     ),
 )

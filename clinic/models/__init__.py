@@ -1,30 +1,37 @@
 """What is stored. Files are named by checksum; see clinic.storage."""
 
+from clinic.models.alerts import Alert, AlertEvent
+from clinic.models.findings import Analysis, DayFinding, ParticipantFinding, WindowFinding
 from clinic.models.homes import Home, Localiser, Setup
 from clinic.models.jobs import Job
 from clinic.models.labels import Labels
-from clinic.models.participants import Dose, Participant, RecordedState
-from clinic.models.results import Analysis, Day, Gap, StateEstimate, Transition, Visit, Window
+from clinic.models.participants import Dose, ExcludedPeriod, Participant, RecordedState
+from clinic.models.results import Day, Gap, LongCrossing, Transition, Visit, Window
 from clinic.models.studies import ROLES, Membership, Study, User
 from clinic.models.uploads import Assignment, Segment, Upload, Wearable
 
 __all__ = [
     "ROLES",
+    "Alert",
+    "AlertEvent",
     "Analysis",
     "Assignment",
     "Day",
+    "DayFinding",
     "Dose",
+    "ExcludedPeriod",
     "Gap",
     "Home",
     "Job",
     "Labels",
     "Localiser",
+    "LongCrossing",
     "Membership",
     "Participant",
+    "ParticipantFinding",
     "RecordedState",
     "Segment",
     "Setup",
-    "StateEstimate",
     "Study",
     "Transition",
     "Upload",
@@ -32,4 +39,5 @@ __all__ = [
     "Visit",
     "Wearable",
     "Window",
+    "WindowFinding",
 ]

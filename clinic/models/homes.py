@@ -7,6 +7,7 @@ from django.db import models
 
 import localisation.home
 from clinic.models.studies import Study, User
+from medstate.history import why_untimed
 
 
 class Home(models.Model):
@@ -57,6 +58,9 @@ class Setup(models.Model):
             self.home.timezone, self.rooms, self.hubs, self.gateways, self.doors, self.pairs
         )
 
+    def why_untimed(self, localiser: "Localiser | None") -> str:
+        return why_untimed(self.describe(), localiser.labelled_crossings if localiser else None)
+
     def localiser(self) -> "Localiser | None":
         """The one that was accepted last, which all of the set-up's days are computed with."""
         return self.localisers.exclude(accepted_at=None).order_by("accepted_at", "pk").last()
@@ -68,6 +72,7 @@ class Localiser(models.Model):
     checksum = models.CharField(max_length=64)
     inputs = models.JSONField(help_text="The labels, signals and version that made it.")
     labelled_s = models.JSONField(help_text="Labelled seconds in each room.")
+    labelled_crossings = models.PositiveIntegerField()
     trained_at = models.DateTimeField(auto_now_add=True)
     accepted_at = models.DateTimeField(null=True)
     accepted_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

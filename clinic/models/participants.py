@@ -1,4 +1,4 @@
-"""Participants, known only by a code, and what is written down about their medication."""
+"""Participants, known only by a code, and what is written down about them."""
 
 from django.db import models
 
@@ -17,6 +17,8 @@ class Participant(models.Model):
     home = models.ForeignKey(Home, models.RESTRICT, related_name="participants")
     partner = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     enrolled = models.DateField(null=True)
+    ended = models.DateField(null=True, help_text="The last day on which data is expected.")
+    usual_doses = models.CharField(max_length=200, blank=True, help_text="Like 08:00 12:30.")
     site = models.CharField(max_length=100, blank=True)
     sex = models.CharField(max_length=20, blank=True)
     age = models.FloatField(null=True)
@@ -51,6 +53,21 @@ class RecordedState(models.Model):
 
     def __str__(self) -> str:
         return f"{self.state} from {self.start}"
+
+
+class ExcludedPeriod(models.Model):
+    """A holiday, a hospital stay or visitors: time that says nothing of ordinary life at home."""
+
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="excluded")
+    start = models.DateTimeField()
+    end = models.DateTimeField()
+    reason = models.CharField(max_length=200)
+
+    class Meta:
+        ordering = ["start", "end", "reason"]
+
+    def __str__(self) -> str:
+        return self.reason
 
 
 class Dose(models.Model):

@@ -1,10 +1,9 @@
-"""What the nightly work derives. All of it can be computed again from the uploads."""
+"""What the nightly work derives from one day. It can be computed again from the uploads."""
 
 from django.db import models
 
 from clinic.models.homes import Localiser, Setup
 from clinic.models.participants import Participant
-from clinic.models.studies import Study
 
 
 class Day(models.Model):
@@ -15,6 +14,8 @@ class Day(models.Model):
     setup = models.ForeignKey(Setup, models.RESTRICT, related_name="days")
     localiser = models.ForeignKey(Localiser, models.RESTRICT, null=True, related_name="days")
     inputs = models.JSONField(help_text="The signals, settings and version that made it.")
+    longest_stay_s = models.FloatField(null=True)
+    night_toilet_visits = models.PositiveSmallIntegerField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["participant", "date"], name="one_day")]
@@ -48,41 +49,30 @@ class Gap(PartOfDay):
     cause = models.CharField(max_length=100)
 
 
-class Transition(PartOfDay):
+class Crossing(PartOfDay):
     origin = models.CharField(max_length=100)
     destination = models.CharField(max_length=100)
     duration_s = models.FloatField()
     confidence = models.FloatField()
 
+    class Meta(PartOfDay.Meta):
+        abstract = True
+
+
+class Transition(Crossing):
+    pass
+
+
+class LongCrossing(Crossing):
+    """It would be a transition, but took longer than the study's cap."""
+
 
 class Window(PartOfDay):
     end = models.DateTimeField()
     observed_s = models.FloatField()
+    unfamiliar_s = models.FloatField()
+    worn_s = models.JSONField(help_text="By wearable.")
+    gateways = models.JSONField(help_text="The status and shift_db of each.")
+    room_s = models.JSONField(help_text="By room; empty if the window is unusable.")
+    fault = models.CharField(max_length=20, blank=True)
     unusable_reason = models.TextField(blank=True)
-
-
-class Analysis(models.Model):
-    """What rests on a whole study: its classifier's validation, and its Wilcoxon tests."""
-
-    study = models.OneToOneField(Study, models.CASCADE, related_name="analysis")
-    fingerprint = models.CharField(max_length=64)
-    validation = models.JSONField(null=True)
-    wilcoxon = models.JSONField()
-
-    class Meta:
-        verbose_name_plural = "analyses"
-
-    def __str__(self) -> str:
-        return f"analysis of {self.study}"
-
-
-class StateEstimate(models.Model):
-    """A usable window of a person with Parkinson's: its OFF probability, or why it has none."""
-
-    window = models.OneToOneField(Window, models.CASCADE, related_name="estimate")
-    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="estimates")
-    off_probability = models.FloatField(null=True)
-    reason = models.TextField(blank=True)
-
-    def __str__(self) -> str:
-        return f"estimate for the {self.window}"

@@ -4,6 +4,7 @@ from django.contrib.auth.models import AbstractUser
 from django.db import models
 
 from localisation.home import fold
+from medstate.alerts.thresholds import Thresholds
 from medstate.rules import Rules
 
 ROLES = ("clinician", "researcher", "reviewer", "data_manager")
@@ -17,6 +18,7 @@ class Study(models.Model):
     name = models.CharField(max_length=100, unique=True)
     simulated = models.BooleanField(default=False)
     settings = models.JSONField(default=dict)
+    alert_settings = models.JSONField(default=dict)
 
     class Meta:
         verbose_name_plural = "studies"
@@ -33,6 +35,10 @@ class Study(models.Model):
     def rules(self) -> Rules:
         return Rules.describe(self.settings)
 
+    @property
+    def thresholds(self) -> Thresholds:
+        return Thresholds.describe(self.alert_settings)
+
 
 class Membership(models.Model):
     """A user's place in a study, with any number of the ROLES."""
@@ -43,6 +49,7 @@ class Membership(models.Model):
     researcher = models.BooleanField(default=False)
     reviewer = models.BooleanField(default=False)
     data_manager = models.BooleanField(default=False)
+    emailed_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_membership")]

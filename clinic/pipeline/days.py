@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from clinic import queries, storage
-from clinic.models import Gap, Job, Segment, Transition, Visit, Window
+from clinic.models import Gap, Job, LongCrossing, Segment, Transition, Visit, Window
 from clinic.pipeline import marking
 from clinic.pipeline.stage import Stage
 from localisation import catalogue
@@ -26,6 +26,8 @@ class DayStage(Stage[DayResult | None]):
         start, end = day_bounds(self.date, self.home.zone)
         segments = Segment.objects.of(self.participant).overlapping(start - MARGIN, end + MARGIN)
         self.signals = queries.signals_in(segments)
+        excluded = self.participant.excluded.filter(start__lt=end, end__gt=start)
+        self.excluded = list(excluded.values_list("start", "end", "reason"))
 
     def inputs(self) -> dict[str, Any]:
         return {
@@ -34,24 +36,35 @@ class DayStage(Stage[DayResult | None]):
             "localiser": self.localiser and self.localiser.checksum,
             "settings": asdict(self.study.rules),
             "signals": self.signals,
+            "excluded": [
+                [start.isoformat(), end.isoformat(), why] for start, end, why in self.excluded
+            ],
         }
 
     def compute(self) -> DayResult | None:
         localiser = _load(self.localiser.checksum) if self.localiser else None
         recordings = queries.load_recordings(self.signals)
-        return analyse_day(recordings, self.date, self.home, localiser, self.study.rules)
+        return analyse_day(
+            recordings, self.date, self.home, localiser, self.study.rules, self.excluded
+        )
 
     def store(self, result: DayResult | None) -> str:
         marking.mark_study(self.study)  # first, so the study's stage never sees half a change
         self.participant.days.filter(date=self.date).delete()
         if result:
             day = self.participant.days.create(
-                date=self.date, setup=self.setup, localiser=self.localiser, inputs=self.provenance()
+                date=self.date,
+                setup=self.setup,
+                localiser=self.localiser,
+                inputs=self.provenance(),
+                longest_stay_s=result.longest_stay_s,
+                night_toilet_visits=result.night_toilet_visits,
             )
             for model, table in (
                 (Visit, result.visits),
                 (Gap, result.gaps),
                 (Transition, result.transitions),
+                (LongCrossing, result.long_crossings),
                 (Window, result.windows),
             ):
                 rows: list[Any] = [model(day=day, **row) for row in queries.records(table)]

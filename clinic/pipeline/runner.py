@@ -32,6 +32,9 @@ def reopen_work(*, given_up: bool) -> None:
     for number, stage in STAGES.items():
         older = Job.objects.filter(stage=number, version__lt=stage.version, state=Job.State.DONE)
         older.update(state=Job.State.WAITING)
+    # Data that fails to come marks nothing, so each study is looked at once a day.
+    studies = Job.objects.filter(stage=Job.Stage.STUDY, state=Job.State.DONE)
+    studies.filter(finished_at__date__lt=timezone.localdate()).update(state=Job.State.WAITING)
 
 
 def next_stage(jobs: JobQuerySet) -> JobQuerySet:

@@ -1,14 +1,31 @@
-"""The last stage: ON/OFF estimates and Wilcoxon tests, from all of a study's days."""
+"""The last stage: measures, ON/OFF estimates, tests and alerts, from all of a study's days."""
 
-from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cache
 from typing import Any
 
+import pandas as pd
+
 from clinic import queries
-from clinic.models import Analysis, Day, Job, Localiser, Participant, RecordedState, StateEstimate
+from clinic.models import (
+    Analysis,
+    Day,
+    DayFinding,
+    Dose,
+    ExcludedPeriod,
+    Job,
+    Participant,
+    ParticipantFinding,
+    RecordedState,
+    WindowFinding,
+)
+from clinic.pipeline import histories
 from clinic.pipeline.stage import Stage
-from medstate.findings import Findings, History, analyse_study
+from clinic.services import alerts
+from medstate.baseline import as_percent
+from medstate.classifier import SCORES
+from medstate.findings import Findings, analyse_study
+from medstate.measures import Measures
 
 
 class StudyStage(Stage[Findings]):
@@ -16,18 +33,33 @@ class StudyStage(Stage[Findings]):
 
     def __init__(self, job: Job) -> None:
         self.study = job.study
-        self.people = self.study.participants.filter(group=Participant.Group.PD)
-        # A day is replaced, never edited, so its id stands for all that is in it.
-        days = Day.objects.filter(participant__in=self.people)
-        self.days = sorted(days.values_list("pk", flat=True))
-        states = RecordedState.objects.filter(participant__in=self.people)
-        self.states = sorted(states.values_list("participant", "start", "end", "state"))
+        self.people, self.due = histories.people_of(self.study), histories.due_days(self.study)
+        theirs = {"participant__study": self.study}
+        self.rows = [
+            list(rows.order_by("pk"))
+            for rows in (
+                # A day is replaced, never edited, so its id stands for all that is in it.
+                Day.objects.filter(**theirs).values_list("pk"),
+                RecordedState.objects.filter(**theirs).values_list(),
+                Dose.objects.filter(**theirs).values_list(),
+                ExcludedPeriod.objects.filter(**theirs).values_list(),
+                self.study.participants.values_list("pk", "group", "partner", "usual_doses"),
+            )
+        ]
 
     def inputs(self) -> dict[str, Any]:
-        return {"settings": asdict(self.study.rules), "days": self.days, "states": self.states}
+        settings = asdict(self.study.rules) | asdict(self.study.thresholds)
+        return {"settings": settings, "rows": self.rows, "due": self.due}
 
     def compute(self) -> Findings:
-        return analyse_study(self._histories(), self.study.rules)
+        pairs = cache(queries.reported_pairs)
+        everyone = (
+            histories.history_of(
+                person, histories.control_of(person, self.people), self.due.get(person.pk), pairs
+            )
+            for person in self.people
+        )
+        return analyse_study(everyone, self.study.rules, self.study.thresholds)
 
     def store(self, result: Findings) -> str:
         Analysis.objects.filter(study=self.study).delete()
@@ -35,24 +67,50 @@ class StudyStage(Stage[Findings]):
             study=self.study,
             fingerprint=self.fingerprint(),
             validation=asdict(result.validation) if result.validation else None,
-            wilcoxon=[{"pair": pair} | asdict(test) for pair, test in result.wilcoxon.items()],
+            wilcoxon=queries.records(result.wilcoxon),
         )
-        estimates = queries.records(result.estimates.reset_index(names="window_id"))
-        StateEstimate.objects.bulk_create(
-            (StateEstimate(analysis=analysis, **row) for row in estimates), batch_size=2000
-        )
+        for person in self.people:
+            found = result.people[person.code]
+            ParticipantFinding.objects.create(
+                analysis=analysis,
+                participant=person,
+                control=histories.control_of(person, self.people),
+                patterns=queries.records(found.patterns),
+                rank_sum=asdict(found.rank_sum) if found.rank_sum else None,
+            )
+            for spell in found.spells:
+                for model, table in (
+                    (WindowFinding, _windows(spell)),
+                    (DayFinding, _days(spell, person)),
+                ):
+                    rows: list[Any] = [
+                        model(analysis=analysis, **r) for r in queries.records(table)
+                    ]
+                    model.objects.bulk_create(rows, batch_size=1000)
+            alerts.reconcile(person, found.episodes)
         return ""
 
-    def _histories(self) -> Iterator[History]:
-        pairs = cache(queries.reported_pairs)
-        for person in sorted(self.people, key=lambda person: person.code):
-            used = Localiser.objects.filter(days__participant=person).distinct()
-            for localiser in used.order_by("setup__applies_from", "pk"):
-                yield History(
-                    person.code,
-                    localiser.checksum,
-                    queries.windows_of(person, day__localiser=localiser),
-                    queries.transitions_of(person, day__localiser=localiser),
-                    queries.states_of(person),
-                    pairs(localiser.setup),
-                )
+
+def _windows(spell: Measures) -> pd.DataFrame:
+    windows = spell.windows[spell.windows.drifted | (spell.windows.fault == "")]
+    own = windows[["note", "no_probability_reason", *SCORES]]
+    return own.join(_against_baseline(windows)).assign(
+        window_id=windows.index, drift=windows.unusable_reason
+    )
+
+
+def _days(spell: Measures, person: Participant) -> pd.DataFrame:
+    days = spell.days
+    return _against_baseline(days).assign(
+        day_id=days.index.map(dict(person.days.values_list("date", "pk"))),
+        usable_s=days.observed_s,
+        in_baseline=days.index.isin(spell.baseline.days if spell.baseline else []),
+    )
+
+
+def _against_baseline(table: pd.DataFrame) -> pd.DataFrame:
+    return table[["walks", "over_cap"]].assign(
+        slowdown_percent=as_percent(table.slowdown),
+        slowdown_low_percent=as_percent(table.low),
+        slowdown_high_percent=as_percent(table.high),
+    )

@@ -88,6 +88,7 @@ class Training:
             checksum=checksum,
             inputs=self.inputs(),
             labelled_s=trained.labelled_s,
+            labelled_crossings=trained.calibration.crossings,
             accepted_at=timezone.now(),
         )
 

@@ -13,6 +13,7 @@ from clinic.database import lock
 from clinic.models import (
     ROLES,
     Dose,
+    ExcludedPeriod,
     Home,
     Labels,
     Participant,
@@ -25,8 +26,11 @@ from clinic.pipeline import marking
 from clinic.services import folder_recordings, labels
 from localisation.errors import InputError
 from localisation.home import fold
+from medstate.history import ROOM_USE_ONLY
 from medstate.study_description import ALWAYS
 from medstate.study_folder import StudyFolder, read_study_folder
+
+_UPDATED = ("ended", "usual_doses")  # these are not known when someone enrols
 
 
 @dataclass
@@ -63,6 +67,10 @@ class _Import:
         self.outcome.notes += [f"study.toml: {key} is ignored" for key in description.ignored]
         if study.rules != description.rules:
             self.outcome.notes.append("study.toml: the stored settings differ, and were kept")
+        if study.thresholds != description.thresholds:  # they change no stored measure
+            study.alert_settings = asdict(description.thresholds)
+            study.save(update_fields=["alert_settings"])
+            self.outcome.added["threshold list"] = 1
         self.changed_homes: set[Home] = set()
 
     def run(self, staged: folder_recordings.Staged) -> Outcome:
@@ -77,6 +85,9 @@ class _Import:
         taught = self._add_labels(people, stored.labels)
         self._add_rows(RecordedState, "medication.csv", self.folder.states, people)
         self._add_rows(Dose, "doses.csv", self.folder.doses, people)
+        self._add_rows(ExcludedPeriod, "excluded.csv", self.folder.excluded, people)
+        if self.outcome.added["excluded period"]:
+            self.changed_homes |= {people[code].home for code in self.folder.excluded.participant}
         if +self.outcome.added:
             self._mark(stored.segments, taught)
         return self.outcome
@@ -94,6 +105,8 @@ class _Import:
                 if new:
                     self.outcome.added["home set-up"] += 1
                     self.changed_homes.add(home)
+                    if why := setup.why_untimed(None):
+                        self.outcome.notes.append(f"home {setup}: {why}. {ROOM_USE_ONLY}")
                     if setup.is_a_change:
                         self.outcome.notes.append(f"the home {setup} needs labels of its own")
                 elif setup.describe().pairs != described.pairs and described == replace(
@@ -120,7 +133,11 @@ class _Import:
             person = known.get(fold(code)) or self.study.participants.create(code=code, **row)
             if person.home != row["home"]:
                 raise InputError(f"participants.csv: {code} is stored in the home {person.home}")
-            if differing := [name for name, value in row.items() if getattr(person, name) != value]:
+            differing = [name for name, value in row.items() if getattr(person, name) != value]
+            if news := {name: row[name] for name in differing if name in _UPDATED}:
+                Participant.objects.filter(pk=person.pk).update(**news)
+                self.outcome.added["participant update"] += 1
+            if differing := [name for name in differing if name not in _UPDATED]:
                 self.outcome.notes.append(
                     f"participants.csv: {code} keeps the stored {', '.join(differing)}"
                 )
@@ -169,7 +186,7 @@ class _Import:
 
     def _add_rows(
         self,
-        model: type[RecordedState | Dose],
+        model: type[RecordedState | Dose | ExcludedPeriod],
         file: str,
         table: pd.DataFrame,
         people: dict[str, Participant],

@@ -1,6 +1,6 @@
 """What the page of one participant's day shows."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from django.db.models import Max, Min, Q
@@ -27,11 +27,14 @@ class DayPage:
         if not self.day:
             return
         self.visits, self.gaps = list(self.day.visits.all()), list(self.day.gaps.all())
+        self.long_crossings = list(self.day.longcrossings.all())
         self.states = list(person.states.filter(start__lt=self.end, end__gt=self.start))
         self.doses = list(person.doses.filter(time__gte=self.start, time__lt=self.end))
         self.analysis = Analysis.objects.filter(study=person.study).first()
-        usable = person.days.filter(localiser=self.day.localiser, windows__unusable_reason="")
-        self.baseline_days = usable.distinct().count()
+        self.untimed = self.day.setup.why_untimed(self.day.localiser)
+        self.cap_s = person.study.rules.max_transition_s
+        spell = person.days.filter(localiser=self.day.localiser)
+        self.baseline_days = spell.filter(finding__in_baseline=True).count()
         self.baseline_is_provisional = self.baseline_days < FROZEN_DAYS
 
         windows = queries.windows_of(person, day=self.day)
@@ -46,6 +49,10 @@ class DayPage:
             row
             | {
                 "pairs": queries.records(pairs[pairs.window == pk]),
+                # As pairs, because a template would take a room called "items" for the method.
+                "worn": sorted(row["worn_s"].items()),
+                "health": sorted(row["gateways"].items()),
+                "rooms": sorted(row["room_s"].items()),
                 "observed_h": row["observed_s"] / 3600,
                 "off_text": probability_text(row["off_probability"]),
             }
@@ -59,6 +66,14 @@ class DayPage:
             *((one.start, one.end, one.room) for one in self.visits),
             *((one.start, one.end, f"({one.cause})") for one in self.gaps),
             *((one.start, one.end, f"Recorded {one.state}") for one in self.states),
+            *(
+                (
+                    one.start,
+                    one.start + timedelta(seconds=one.duration_s),
+                    f"Over the cap: {one.origin} to {one.destination}",
+                )
+                for one in self.long_crossings
+            ),
             *((one.time, None, f"Took {one}") for one in self.doses),
         ]
         return [

@@ -27,6 +27,7 @@ from localisation.readers.text import (
 from localisation.readers.times import NO_TIME, Clock
 
 MAX_BYTES = 50 * 2**20
+_CLOCK_TIME = r"([01]?\d|2[0-3]):([0-5]\d)(?::00)?"  # spreadsheets add the seconds
 _AFTER_A_QUOTE = re.compile(r'" +(?=[,;\t|\r\n]|$)')
 
 
@@ -135,6 +136,26 @@ class Table:
         ms = Clock(ZoneInfo("UTC"), None, self._all_cells).read(pa.array(noon)).ms
         self.refuse((text != "") & (ms == NO_TIME), column, "is not a date, such as 2026-03-04")
         return pd.Series(ms.view("M8[ms]"), text.index).dt.date
+
+    def clock_times(self, column: str) -> pd.Series:
+        """Return a column of lists of times of day, each list in order and like "08:00 12:30"."""
+        text = self.text(column)
+        listed = text.str.fullmatch(rf"(?:{_CLOCK_TIME}(?:[\s,;/]+|$))*")
+        self.refuse(
+            ~listed, column, "is not a list of times on the 24-hour clock, like 08:00 12:30"
+        )
+        times = text.map(lambda cell: {f"{h:0>2}:{m}" for h, m in re.findall(_CLOCK_TIME, cell)})
+        self.refuse(times.map(len) > 24, column, "has more than 24 times")
+        return times.map(sorted).map(" ".join).astype(str)
+
+    def whole_days(self) -> Self:
+        """Let a start or an end that is only a date take in all of that day."""
+        filled = {
+            column: text.mask(text.str.fullmatch(r"\d+[-/.]\d+[-/.]\d+"), text + time)
+            for column, time in (("start", " 00:00"), ("end", " 23:59:59.999"))
+            for text in [self.text(column)]
+        }
+        return type(self)(self.rows.assign(**filled), self.delimiter)
 
     def periods(self, zones: ZoneInfo | pd.Series, start: datetime | None = None) -> pd.DataFrame:
         """Return the columns start and end."""

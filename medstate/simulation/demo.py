@@ -1,8 +1,13 @@
 """The study that `homegait demo` shows."""
 
+from datetime import date
+
 from medstate.simulation.cohort import Cohort
+from medstate.simulation.faults import DeadGateway
 from medstate.simulation.homes import bungalow, flat
 from medstate.simulation.person import Person
+
+_FAULT_S = flat().clock_s(date(2025, 6, 5), 6.25)  # so that there is an alert to look at
 
 DEMO = Cohort(
     "demo",
@@ -13,4 +18,5 @@ DEMO = Cohort(
         Person("PD3", flat(), speed_m_s=0.85),
         Person("PD4", flat(), speed_m_s=0.75, keeps_diary=False),
     ),
+    faults=(DeadGateway("kitchen-1", where="flat", start_s=_FAULT_S, end_s=_FAULT_S + 7.5 * 3600),),
 )

@@ -5,8 +5,10 @@ from django.core.management.base import CommandError
 from django.utils import timezone
 
 from clinic.management.base import HomegaitCommand, counted
-from clinic.models import Job, Localiser
+from clinic.models import Job, Localiser, Study
 from clinic.pipeline.night import run_night
+from clinic.services.digests import send_digests
+from medstate.history import ROOM_USE_ONLY
 
 
 class Command(HomegaitCommand):
@@ -27,13 +29,17 @@ class Command(HomegaitCommand):
             self.stdout.write(
                 f"Brought up to date: {done}." if done else "Nothing was out of date."
             )
-        if failed:
-            causes = "".join(f"\n  {job.study}: {job}: {job.message}" for job in failed)
-            raise CommandError(f"{counted({'job': len(failed)})} failed; the rest is done.{causes}")
+        causes = [f"{job.study}: {job}: {job.message}" for job in failed]
+        causes += [f"{one}: {why}" for one in Study.objects.all() for why in send_digests(one.pk)]
+        if causes:
+            summary = f"{counted({'job': len(causes)})} failed; the rest is done."
+            raise CommandError("\n  ".join([summary, *causes]))
 
     def _report_training(self, localiser: Localiser) -> None:
         home = f"{localiser.setup.home.study}: home {localiser.setup}"
         minutes = sum(localiser.labelled_s.values()) / 60
         self.stdout.write(f"{home}: learnt from {minutes:.0f} minutes of labels.")
         if unseen := sorted(room for room, seconds in localiser.labelled_s.items() if not seconds):
-            self.note(f"{home}: {', '.join(unseen)} had no labels, and will pass for other rooms")
+            self.note(f"{home}: {', '.join(unseen)} had no labels, and may pass for other rooms")
+        if why := localiser.setup.why_untimed(localiser):
+            self.note(f"{home}: {why}. {ROOM_USE_ONLY}")

@@ -1,0 +1,1 @@
+"""How well ON/OFF states, tests and alerts work. See docs/evidence.md."""

@@ -1,0 +1,80 @@
+"""A study's stored rows, as the histories that its findings are made from."""
+
+from collections.abc import Callable
+from datetime import date, time
+from typing import Any
+
+import pandas as pd
+from django.db.models import Max, Min
+from django.utils import timezone
+
+from clinic import queries
+from clinic.models import LongCrossing, Participant, Setup, Study, Window
+from medstate.alerts.technical import last_day_due
+from medstate.history import History, Spell
+
+
+def people_of(study: Study) -> list[Participant]:
+    return sorted(study.participants.select_related("home"), key=lambda person: person.code)
+
+
+def control_of(person: Participant, people: list[Participant]) -> Participant | None:
+    """Return a patient's partner if that is a control in their home, or else any control there."""
+    if person.group != Participant.Group.PD:
+        return None
+    controls = [
+        p for p in people if p.group == Participant.Group.HC and p.home_id == person.home_id
+    ]
+    return min(controls, key=lambda one: one.pk != person.partner_id, default=None)
+
+
+def due_days(study: Study) -> dict[int, tuple[date, date]]:
+    """Return, by participant, the first and last days whose data should have come."""
+    people, due, thresholds = study.participants.all(), {}, study.thresholds
+    excluded = dict(people.annotate(end=Max("excluded__end")).values_list("pk", "end"))
+    rows: Any = people.annotate(first=Min("days__date"), last=Max("days__date"))
+    for person in rows.select_related("home"):
+        if first := person.enrolled or person.first:
+            zone = person.home.zone
+            known = [first, person.last, excluded[person.pk] and excluded[person.pk].date()]
+            today = timezone.localdate(timezone=zone)
+            last = last_day_due(max(filter(None, known)), today, thresholds)
+            due[person.pk] = first, min(last, person.ended or last)
+    return due
+
+
+def history_of(
+    person: Participant,
+    control: Participant | None,
+    due: tuple[date, date] | None,
+    pairs: Callable[[Setup], list[str]],
+) -> History:
+    spells = []
+    for setup in person.home.setups.all():
+        for localiser in (None, *setup.localisers.order_by("pk")):
+            days = {"day__participant": person, "day__setup": setup, "day__localiser": localiser}
+            windows = queries.frame(
+                Window.objects.filter(**days),
+                *("start", "end", "observed_s", "unfamiliar_s", "worn_s", "gateways"),
+                *("fault", "unusable_reason", "day__date"),
+            )
+            if len(windows):
+                crossings = pd.concat(
+                    [
+                        queries.transitions_of(person, day__setup=setup, day__localiser=localiser),
+                        queries.crossings(LongCrossing.objects.filter(**days)),
+                    ]
+                ).sort_values("start", ignore_index=True)
+                spells.append(Spell(windows, crossings, pairs(setup), setup.why_untimed(localiser)))
+    return History(
+        person.code,
+        person.group == Participant.Group.PD,
+        person.home.zone,
+        spells,
+        queries.states_of(person),
+        queries.frame(person.doses.all(), "time", "drug"),
+        [time.fromisoformat(at) for at in person.usual_doses.split()],
+        list(person.excluded.values_list("start", "end", "reason")),
+        control.code if control else "",
+        due,
+    )

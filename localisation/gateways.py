@@ -1,0 +1,109 @@
+"""The health of each gateway, judged by what it hears from rooms that it heard in calibration."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from localisation.calibration import Calibration, RoomProfile, Seconds
+from localisation.features import SECOND
+from localisation.home import Home
+from localisation.steps import steps_in
+from localisation.track import UNKNOWN
+
+SOUND, UNTESTED = "sound", "untested"
+SILENT, LOSSY, STUCK, SHIFTED = "silent", "lossy", "stuck", "shifted"
+MAX_SHIFT_DB = 9.0  # in real recordings, sound gateways heard other people up to 8 dB apart
+MIN_PACKETS = 0.4  # of those expected
+
+_SPAN, _STRIDE = steps_in(2 * 3600), steps_in(3600)
+_LOUD_DBM = -85.0
+_RELIABLE_SHARE = 0.7
+_ENOUGH_S = 60
+_MOST_OF_A_ROOM_S = 120  # an hour at the sink is one place, and must not outvote the other rooms
+_STUCK_DB = 0.1
+
+
+@dataclass(frozen=True)
+class Health:
+    status: str
+    shift_db: float | None  # its strengths against the calibration's, if there were enough
+
+    @property
+    def is_faulty(self) -> bool:
+        return self.status not in (SOUND, UNTESTED)
+
+    def __str__(self) -> str:
+        if self.status == SHIFTED and self.shift_db:
+            way = "stronger" if self.shift_db > 0 else "weaker"
+            return f"read {abs(self.shift_db):.0f} dB {way} than in the labelled walk"
+        return {
+            SILENT: "heard nothing while in range",
+            LOSSY: "lost most packets while in range",
+            STUCK: "was stuck at one strength",
+        }.get(self.status, self.status)
+
+
+@dataclass(frozen=True)
+class GatewayTest:
+    """A day's evidence, which can be asked about any part of the day."""
+
+    home: Home
+    calibration: Calibration
+    seconds: Seconds
+    unfamiliar: np.ndarray  # for each of the seconds
+    deaf: list[tuple[str, int, int]]  # from `quality.deaf_gateways`
+
+    def between(self, start: int, stop: int) -> dict[str, Health]:
+        """Test the whole span, and each two hours of it, since a fault may not fill it."""
+        health = self._test(start, stop)
+        for first in range(start, stop - _SPAN + 1, _STRIDE):
+            for name, part in self._test(first, first + _SPAN).items():
+                if part.is_faulty and not health[name].is_faulty:
+                    health[name] = part
+        for name, first, last in self.deaf:
+            if first < stop and last > start:
+                health[name] = Health(SILENT, None)
+        return health
+
+    def _test(self, start: int, stop: int) -> dict[str, Health]:
+        chosen = self._evidence(start, stop)
+        level_dbm, usual = self.seconds.level_dbm[chosen], self.calibration.profile
+        now = RoomProfile.of(
+            self.seconds.room[chosen], level_dbm, self.seconds.share[chosen], len(self.home.rooms)
+        )
+        weight_s = np.minimum(np.minimum(now.moving_s, 2 * usual.moving_s), _MOST_OF_A_ROOM_S)
+        expected_s = weight_s * ((usual.share >= _RELIABLE_SHARE) & (usual.level_dbm > _LOUD_DBM))
+        silent = _mean(now.share, expected_s) == 0
+        # What is heard in a hub depends on which end of it was walked, so only silence counts.
+        is_room = ~np.isin(self.home.rooms, self.home.hubs)[:, None]
+        packets = _mean(now.share / usual.share.clip(_RELIABLE_SHARE), expected_s * is_room)
+        shift_db = _mean(now.level_dbm - usual.level_dbm, expected_s * is_room)
+        heard = ~np.isnan(level_dbm)
+        highest, lowest = (f.reduce(level_dbm, axis=0, initial=np.nan) for f in (np.fmax, np.fmin))
+        stuck = (highest - lowest < _STUCK_DB) & (heard.sum(axis=0) >= _ENOUGH_S)
+        stuck &= highest > _LOUD_DBM  # faint packets are only heard in a narrow band
+        status = np.select(
+            [silent, stuck, abs(shift_db) >= MAX_SHIFT_DB, packets < MIN_PACKETS],
+            [SILENT, STUCK, SHIFTED, LOSSY],
+            np.where(np.isnan(shift_db), UNTESTED, SOUND),
+        )
+        return {
+            name: Health(str(one), None if np.isnan(db) else round(float(db), 1))
+            for name, one, db in zip(self.home.gateways, status, shift_db, strict=True)
+        }
+
+    def _evidence(self, start: int, stop: int) -> np.ndarray:
+        """Return the seconds spent moving in a room. The garden is no evidence against a gateway,
+        unless the room that it passed for never sounded like itself.
+        """
+        first, last = np.maximum(np.subtract([start, stop], self.seconds.start) // SECOND, 0)
+        part = slice(first, last)
+        room, strange = self.seconds.room[part], self.unfamiliar[part]
+        excused = strange & np.isin(room, room[~strange])
+        return first + np.flatnonzero(self.seconds.moving[part] & (room != UNKNOWN) & ~excused)
+
+
+def _mean(values: np.ndarray, weight_s: np.ndarray) -> np.ndarray:
+    """Average over rooms. NaN means too little evidence."""
+    total_s = weight_s.sum(axis=0)
+    return (values * weight_s).sum(axis=0) / np.where(total_s >= _ENOUGH_S, total_s, np.nan)

@@ -1,0 +1,125 @@
+"""Alerts about the person. They rest on usable windows alone, and on several days."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+
+from medstate.alerts import episodes as kinds
+from medstate.alerts.change import recent_change
+from medstate.alerts.episodes import HIGH, LOW, MEDIUM, Episode, dates_text, spans_of
+from medstate.alerts.thresholds import Thresholds
+from medstate.measures import Z_95, Measures
+
+QUIET_DAYS = 14
+OFF_LIKE_DAYS, OFF_LIKE_ON_DAYS = 7, 4  # one day's windows share its pace
+_ACTIVITY_DAY_SPREAD = 0.15  # the least that is assumed, beyond the chance in a count
+_MOST_UNFAMILIAR = 0.1  # of the time observed; beyond it, walks may have gone uncounted
+
+
+def clinical_episodes(
+    own: Measures, control: tuple[str, Sequence[Measures]] | None, thresholds: Thresholds
+) -> Iterator[Episode]:
+    """`own` has off_probability among its windows. `control` is a code and that person's spells."""
+    if not own.baseline:
+        return
+    yield from _off_like(own, thresholds)
+    for rule in (
+        _Rule(kinds.SLOWDOWN, +1, thresholds.slowdown_percent, thresholds.severe_slowdown_percent),
+        _Rule(
+            kinds.LESS_ACTIVE,
+            -1,
+            thresholds.activity_fall_percent,
+            thresholds.severe_activity_fall_percent,
+        ),
+    ):
+        yield from rule.episodes(own, control, thresholds.standard_errors)
+
+
+def _off_like(own: Measures, thresholds: Thresholds) -> Iterator[Episode]:
+    scored = own.windows.dropna(subset="off_probability")
+    # Fewer walks alone, which a fault or an outing can cause, never make a window OFF-like.
+    like = (scored.off_probability >= thresholds.off_like_probability) & (scored.slowdown > 0)
+    daily = like.groupby(scored.date).agg(like="sum", days="max", scored="size").astype(int)
+    week = daily.set_axis(pd.DatetimeIndex(daily.index)).rolling(f"{OFF_LIKE_DAYS}D").sum()
+    week = week.set_axis(daily.index).astype(int)
+    met = (week.like >= thresholds.off_like_windows) & (week.days >= OFF_LIKE_ON_DAYS)
+    for days in spans_of(met & (daily.like > 0), QUIET_DAYS):
+        begins = days[0] - timedelta(OFF_LIKE_DAYS - 1)
+        first = daily[(daily.index >= begins) & (daily.like > 0)].index[0]
+        total = daily.loc[first : days[-1]].sum()
+        yield Episode(
+            kinds.OFF_LIKE,
+            first,
+            days[0],
+            days[-1],
+            HIGH if week.like[days].max() >= 2 * thresholds.off_like_windows else MEDIUM,
+            f"{total.like} of {total.scored} windows {dates_text(first, days[-1])}, on "
+            f"{total.days} days, had slower walks and an OFF estimate of at least "
+            f"{thresholds.off_like_probability:.0%}.",
+        )
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """A lasting change in a daily measure."""
+
+    kind: str
+    sign: int  # of a change for the worse
+    least_percent: float
+    severe_percent: float
+
+    def episodes(
+        self, own: Measures, control: tuple[str, Sequence[Measures]] | None, errors: float
+    ) -> Iterator[Episode]:
+        recent = self._recent(own)
+        least = self._size(self.least_percent)
+        # The middle day must have changed too, or one very bad day would be enough.
+        met = (recent.change >= np.maximum(least, errors * recent.error)) & (recent.middle >= least)
+        for days in spans_of(met, QUIET_DAYS):
+            now = recent.loc[days[-1]]
+            severity = (
+                HIGH if recent.change[days].max() >= self._size(self.severe_percent) else MEDIUM
+            )
+            evidence = (
+                f"On {now.days} days {dates_text(now['first'], days[-1])}, {self._wording(now)}."
+            )
+            if control and days[-1] in (theirs := pd.concat(map(self._recent, control[1]))).index:
+                beside = theirs.loc[days[-1]]
+                evidence += f" For {control[0]}, in the same home, {self._wording(beside)}."
+                if beside.change >= max(now.change / 2, Z_95 * beside.error):
+                    evidence += " A change in both points to the home, and not the disease."
+                    severity = LOW
+            yield Episode(
+                self.kind, recent["first"][days[0]], days[0], days[-1], severity, evidence
+            )
+
+    def _recent(self, measures: Measures) -> pd.DataFrame:
+        """Return `recent_change`, signed so that more is worse."""
+        baseline, days = measures.baseline, measures.days
+        if not baseline:
+            return pd.DataFrame()
+        if self.kind == kinds.SLOWDOWN:
+            days = days.dropna(subset="slowdown")
+            daily = days.slowdown
+            variance = baseline.day_variance + baseline.walk_variance / days.worth
+        else:
+            unfamiliar_s = measures.windows.groupby("date").unfamiliar_s.sum()[days.index]
+            days = days[unfamiliar_s <= _MOST_UNFAMILIAR * days.observed_s]
+            daily, chance = days.activity, 1 / (days.observed_s * baseline.walks_per_s + 1)
+            early = days.index.isin(baseline.days)
+            beyond = np.fmax(daily[early].var() - chance[early].mean(), _ACTIVITY_DAY_SPREAD**2)
+            variance = chance + beyond
+        return recent_change(self.sign * daily, variance, days.index.isin(baseline.days).sum())
+
+    def _size(self, percent: float) -> float:
+        return self.sign * float(np.log1p(self.sign * percent / 100))
+
+    def _wording(self, recent: pd.Series) -> str:
+        margin = Z_95 * recent.error
+        change, low, high = np.expm1(self.sign * recent.change + np.array([0, -margin, margin]))
+        what = "the time that walks took" if self.kind == kinds.SLOWDOWN else "the number of walks"
+        interval = f"95% interval {low:+.0%} to {high:+.0%}"
+        return f"{what} was {change:+.0%} against the baseline ({interval})"

@@ -1,0 +1,54 @@
+"""The time since the last dose of levodopa."""
+
+import re
+from datetime import date, datetime, timedelta
+
+import numpy as np
+import pandas as pd
+
+from medstate.history import History
+
+# Agonists and inhibitors last too long to show wearing-off. A dose with no drug is levodopa.
+_LEVODOPA = re.compile(
+    r"^$|levodopa|\bl[- ]?dopa|careldopa|beneldopa|sinemet|madopar|prolopa|stalevo|sastravi|stanek"
+    r"|rytary|crexont|numient|duodopa|duopa|parcopa|dhivy|inbrija|caramet|nacom|isicom|menesit",
+    re.IGNORECASE,
+)
+_FORGOTTEN_H = 16  # longer than any night: after this, a dose was probably not written down
+
+
+def since_last_dose(times: pd.Series, history: History) -> pd.DataFrame:
+    """Return the `hours` since a dose, or NaN, and whether that dose is `assumed`.
+
+    The usual schedule stands in on each day that has no recorded dose of levodopa.
+    """
+    taken = history.doses.time[history.doses.drug.map(_LEVODOPA.search).notna()]
+    days = set(_dates(times, history))
+    unrecorded = (days | {day - timedelta(1) for day in days}) - set(_dates(taken, history))
+    usual = [
+        datetime.combine(day, at, history.zone).timestamp()
+        for day in unrecorded
+        for at in history.usual_doses
+    ]
+    doses_s = np.array([-np.inf, *_unix_s(taken), *usual])
+    order = doses_s.argsort()
+    last = order[np.searchsorted(doses_s[order], _unix_s(times), "right") - 1]
+    hours = (_unix_s(times) - doses_s[last]) / 3600
+    return pd.DataFrame(
+        {"hours": np.where(hours < _FORGOTTEN_H, hours, np.nan), "assumed": last > len(taken)},
+        times.index,
+    )
+
+
+def _dates(times: pd.Series, history: History) -> list[date]:
+    return list(
+        times.dt.tz_convert(history.zone)
+        .dt.tz_localize(None)
+        .dt.normalize()
+        .drop_duplicates()
+        .dt.date
+    )
+
+
+def _unix_s(times: pd.Series) -> np.ndarray:
+    return times.dt.as_unit("ms").astype("int64").to_numpy() / 1000

@@ -1,0 +1,93 @@
+"""Whether a span of a day can be used and, if not, why."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from localisation.gateways import SHIFTED, GatewayTest, Health
+from localisation.steps import STEP_S, step_at
+from localisation.track import UNKNOWN, RoomTrack
+from medstate import coverage as causes
+from medstate.coverage import CAUSES, OBSERVED, Coverage
+
+# What is at fault in an unusable window, for the technical alerts.
+EXCLUDED, NO_DATA, NOT_WORN, NO_LOCALISER = "excluded", "no data", "not worn", "no localiser"
+GATEWAY, DRIFT = "gateway", "drift"
+_FAULT_OF = {causes.NOT_WORN: NOT_WORN, causes.UNCLEAR: DRIFT, causes.UNFAMILIAR: DRIFT}
+
+Exclusion = tuple[datetime, datetime, str]  # start, end and reason
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """All that is known of a day's quality. With no localiser there is no track or gateway test."""
+
+    coverage: Coverage
+    track: RoomTrack | None
+    gateways: GatewayTest | None
+    excluded: Sequence[Exclusion]
+    min_usable_share: float
+
+    def window(self, begins: datetime, ends: datetime) -> dict[str, Any]:
+        """Describe a span. Its `fault` and `unusable_reason` are empty if it is usable."""
+        start, stop = step_at(begins), step_at(ends)
+        steps = slice(start - self.coverage.start, stop - self.coverage.start)
+        counts = np.bincount(self.coverage.cause[steps], minlength=len(CAUSES))
+        health = self.gateways.between(start, stop) if self.gateways else {}
+        fault, reason = self._fault(steps, counts, health)
+        if why := [
+            reason for first, last, reason in self.excluded if first < ends and last > begins
+        ]:
+            fault, reason = EXCLUDED, f"Excluded: {why[0]}"
+        return {
+            "start": begins,
+            "end": ends,
+            "observed_s": _seconds(counts[OBSERVED]),
+            "unfamiliar_s": _seconds(counts[causes.UNFAMILIAR]),
+            "worn_s": {k: _seconds(v[steps].sum()) for k, v in self.coverage.carried_by.items()},
+            "gateways": {name: asdict(one) for name, one in health.items()},
+            "room_s": {} if fault else self._time_in_rooms(steps),
+            "fault": fault,
+            "unusable_reason": reason,
+        }
+
+    def _fault(
+        self, steps: slice, counts: np.ndarray, health: dict[str, Health]
+    ) -> tuple[str, str]:
+        enough = max(1, self.min_usable_share * counts.sum())
+        heard = counts[[OBSERVED, causes.UNCLEAR, causes.UNFAMILIAR]].sum()
+        faulty = {name: one for name, one in health.items() if one.is_faulty}
+        # A broken gateway misleads the localiser, so that sound ones may seem shifted.
+        broken = {name: one for name, one in faulty.items() if one.status != SHIFTED}
+        if faulty and heard >= enough:
+            named = "; ".join(f"{name} {one}" for name, one in (broken or faulty).items())
+            return GATEWAY if broken else DRIFT, f"Gateway {named}"
+        if counts[OBSERVED] < enough:
+            return _FAULT_OF.get(int(counts[1:].argmax()) + 1, NO_DATA), _what_is_missing(counts)
+        if self.track is None:
+            return NO_LOCALISER, "The home has no localiser yet"
+        unshown = 2 * self.coverage.wear_shown[steps].sum() < counts[OBSERVED]
+        if unshown and len(set(np.unique(self.track.room[steps])) - {UNKNOWN}) < 2:
+            return NOT_WORN, (
+                "Perhaps not worn: no acceleration was recorded, and the room never changed"
+            )
+        return "", ""
+
+    def _time_in_rooms(self, steps: slice) -> dict[str, float]:
+        assert self.track is not None
+        counts = np.bincount(self.track.room[steps] + 1, minlength=len(self.track.rooms) + 1)
+        return dict(zip(self.track.rooms, map(_seconds, counts[1:]), strict=True))
+
+
+def _seconds(steps: int) -> float:
+    return round(float(steps) * STEP_S, 1)
+
+
+def _what_is_missing(counts: np.ndarray) -> str:
+    shares = pd.Series(counts / max(1, counts.sum()), CAUSES).drop("").sort_values(ascending=False)
+    named = [f"{cause} for {share:.0%}" for cause, share in shares.items() if share >= 0.005]
+    return f"{' and '.join(named or shares.index[:1])} of the window".capitalize()
