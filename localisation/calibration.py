@@ -32,6 +32,7 @@ class Seconds:
     room: np.ndarray
     level_dbm: np.ndarray  # second, gateway; NaN if it heard nothing
     share: np.ndarray  # second, gateway: of the packets
+    reading_dbm: np.ndarray  # second, gateway: one packet's strength, as it was reported
     moving: np.ndarray
 
     @classmethod
@@ -42,7 +43,12 @@ class Seconds:
         level_dbm, share = features.hearing(grid.rssi_dbm[whole])
         moved_g = features.mean_movement_g(features.movement_g(grid)[whole], _MOVING_G)
         level_dbm[share == 0] = np.nan
-        return cls(grid.start + lead, room[whole][::SECOND], level_dbm, share, moved_g >= _MOVING_G)
+        room, reading_dbm = room[whole][::SECOND], grid.strongest_dbm[whole][::SECOND]
+        return cls(grid.start + lead, room, level_dbm, share, reading_dbm, moved_g >= _MOVING_G)
+
+    def part(self, start: int, stop: int) -> slice:
+        """Return where the seconds between two steps lie."""
+        return slice(*np.maximum(np.subtract([start, stop], self.start) // SECOND, 0))
 
     @property
     def places_dbm(self) -> np.ndarray:

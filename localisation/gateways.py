@@ -1,14 +1,18 @@
 """The health of each gateway, judged by what it hears from rooms that it heard in calibration."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from localisation.calibration import Calibration, RoomProfile, Seconds
-from localisation.features import SECOND
+from localisation.grid import SignalGrid
 from localisation.home import Home
+from localisation.localiser import Localiser
+from localisation.outages import IN_RANGE_DBM
+from localisation.quality import deaf_gateways
 from localisation.steps import steps_in
-from localisation.track import UNKNOWN
+from localisation.track import UNKNOWN, RoomTrack
 
 SOUND, UNTESTED = "sound", "untested"
 SILENT, LOSSY, STUCK, SHIFTED = "silent", "lossy", "stuck", "shifted"
@@ -20,7 +24,7 @@ _LOUD_DBM = -85.0
 _RELIABLE_SHARE = 0.7
 _ENOUGH_S = 60
 _MOST_OF_A_ROOM_S = 120  # an hour at the sink is one place, and must not outvote the other rooms
-_STUCK_DB = 0.1
+_STUCK_READINGS = 600
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,15 @@ class GatewayTest:
     calibration: Calibration
     seconds: Seconds
     unfamiliar: np.ndarray  # for each of the seconds
-    deaf: list[tuple[str, int, int]]  # from `quality.deaf_gateways`
+    deaf: list[tuple[str, int, int]]  # a gateway, and the steps of its silence
+
+    @classmethod
+    def of(cls, grid: SignalGrid, track: RoomTrack, localiser: Localiser) -> Self:
+        calibration, seconds = localiser.calibration, Seconds.of(grid, track.room)
+        # Someone who sits still can hide a faint gateway for hours.
+        expected = calibration.hearing * (calibration.profile.level_dbm > IN_RANGE_DBM)
+        deaf = deaf_gateways(grid, track, expected)
+        return cls(localiser.home, calibration, seconds, calibration.unfamiliar(seconds), deaf)
 
     def between(self, start: int, stop: int) -> dict[str, Health]:
         """Test the whole span, and each two hours of it, since a fault may not fill it."""
@@ -66,22 +78,21 @@ class GatewayTest:
         return health
 
     def _test(self, start: int, stop: int) -> dict[str, Health]:
-        chosen = self._evidence(start, stop)
+        part = self.seconds.part(start, stop)
+        chosen = self._evidence(part)
         level_dbm, usual = self.seconds.level_dbm[chosen], self.calibration.profile
         now = RoomProfile.of(
             self.seconds.room[chosen], level_dbm, self.seconds.share[chosen], len(self.home.rooms)
         )
         weight_s = np.minimum(np.minimum(now.moving_s, 2 * usual.moving_s), _MOST_OF_A_ROOM_S)
-        expected_s = weight_s * ((usual.share >= _RELIABLE_SHARE) & (usual.level_dbm > _LOUD_DBM))
-        silent = _mean(now.share, expected_s) == 0
+        weight_s = weight_s * (usual.share >= _RELIABLE_SHARE)
+        silent = _mean(now.share, weight_s * (usual.level_dbm > IN_RANGE_DBM)) == 0
+        expected_s = weight_s * (usual.level_dbm > _LOUD_DBM)
         # What is heard in a hub depends on which end of it was walked, so only silence counts.
         is_room = ~np.isin(self.home.rooms, self.home.hubs)[:, None]
         packets = _mean(now.share / usual.share.clip(_RELIABLE_SHARE), expected_s * is_room)
         shift_db = _mean(now.level_dbm - usual.level_dbm, expected_s * is_room)
-        heard = ~np.isnan(level_dbm)
-        highest, lowest = (f.reduce(level_dbm, axis=0, initial=np.nan) for f in (np.fmax, np.fmin))
-        stuck = (highest - lowest < _STUCK_DB) & (heard.sum(axis=0) >= _ENOUGH_S)
-        stuck &= highest > _LOUD_DBM  # faint packets are only heard in a narrow band
+        stuck = _is_stuck(self.seconds.reading_dbm[part])
         status = np.select(
             [silent, stuck, abs(shift_db) >= MAX_SHIFT_DB, packets < MIN_PACKETS],
             [SILENT, STUCK, SHIFTED, LOSSY],
@@ -92,15 +103,23 @@ class GatewayTest:
             for name, one, db in zip(self.home.gateways, status, shift_db, strict=True)
         }
 
-    def _evidence(self, start: int, stop: int) -> np.ndarray:
-        """Return the seconds spent moving in a room. The garden is no evidence against a gateway,
-        unless the room that it passed for never sounded like itself.
+    def _evidence(self, part: slice) -> np.ndarray:
+        """Return the seconds spent moving in a room.
+
+        The garden, where all is faint, is no evidence against a gateway, unless the room that it
+        passed for never sounded like itself.
         """
-        first, last = np.maximum(np.subtract([start, stop], self.seconds.start) // SECOND, 0)
-        part = slice(first, last)
         room, strange = self.seconds.room[part], self.unfamiliar[part]
         excused = strange & np.isin(room, room[~strange])
-        return first + np.flatnonzero(self.seconds.moving[part] & (room != UNKNOWN) & ~excused)
+        excused[excused] = ~(self.seconds.level_dbm[part][excused] > IN_RANGE_DBM).any(axis=1)
+        return part.start + np.flatnonzero(self.seconds.moving[part] & (room != UNKNOWN) & ~excused)
+
+
+def _is_stuck(reading_dbm: np.ndarray) -> np.ndarray:
+    """Faint packets are heard only in a narrow band, so their sameness proves nothing."""
+    highest, lowest = (f.reduce(reading_dbm, axis=0, initial=np.nan) for f in (np.fmax, np.fmin))
+    enough = (~np.isnan(reading_dbm)).sum(axis=0) >= _STUCK_READINGS
+    return enough & (highest == lowest) & (highest > IN_RANGE_DBM)
 
 
 def _mean(values: np.ndarray, weight_s: np.ndarray) -> np.ndarray:

@@ -26,8 +26,8 @@ class Routing:
     shortest_hub_s: int = 3  # of the route; the doors may then be timed closer together
     hub_weight: float = 2.0  # evidence against a hub counts more, or it would excuse any confusion
     shortest_crossing_s: float = 1.5
-    doubtful_hub: float = 0.3  # its mean probability over a crossing
-    fidgeting_g: float = 0.25
+    # The stiller the wrist around a crossing, in g, the more probable its hub has to be.
+    seated_doubt: Sequence[Sequence[float]] = ((0.03, 0.08, 0.25), (0.7, 0.4, 0.3))
     walking_g: float = 0.3  # with this much movement, a second's evidence counts in full
     stillness_weight: float = 0.1
     timing_weight: float = 0.35  # neighbouring seconds see much the same, so each counts less
@@ -77,10 +77,13 @@ class Routing:
         crosses = in_hub[starts] & (room[starts - 1] != room[stops % len(room)])
         too_quick = stops - starts < self.shortest_crossing_s * SECOND
         meets_guess = np.logical_or.reduceat(maximum_filter1d(guessed, 4 * SECOND + 1), starts)
-        doubtful = np.add.reduceat(probability, starts) < self.doubtful_hub * (stops - starts)
         around_g = uniform_filter1d(moved_g, _WALK_S).repeat(SECOND)
-        seated = np.maximum.reduceat(around_g, starts) < self.fidgeting_g
-        misleads = too_quick | (doubtful & seated) | meets_guess
+        stillness_g, probabilities = self.seated_doubt
+        needed = np.interp(
+            np.maximum.reduceat(around_g, starts), stillness_g, probabilities, right=0
+        )
+        doubtful = np.add.reduceat(probability, starts) < needed * (stops - starts)
+        misleads = too_quick | doubtful | meets_guess
         return np.repeat(crosses & misleads, stops - starts)
 
     def _states(self, home: Home) -> tuple[np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ from localisation.grid import MAX_GAP_S, MEAN, SignalGrid
 from localisation.steps import bridge, runs, steps_in, times_of
 from localisation.track import UNKNOWN, RoomTrack
 
-CAUSES = ("", "not recorded", "not worn", "not heard", "room unclear", "unfamiliar place")
+CAUSES = ("", "not recorded", "not worn", "not heard", "room unclear", "in an unfamiliar place")
 OBSERVED, NOT_RECORDED, NOT_WORN, NOT_HEARD, UNCLEAR, UNFAMILIAR = range(len(CAUSES))
 
 

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from localisation import quality
-from localisation.calibration import Seconds
 from localisation.features import SECOND
 from localisation.gateways import GatewayTest
 from localisation.grid import SignalGrid, build_grid
@@ -67,7 +66,7 @@ def analyse_day(
     if localiser:
         context = worn.between(start - _CONTEXT_STEPS, stop + _CONTEXT_STEPS)
         guess = localiser.locate(context)
-        gateways = _test_gateways(context, guess, localiser)
+        gateways = GatewayTest.of(context, guess, localiser)
         track = _in_familiar_places(guess, gateways)
         coverage = coverage.without(guess, UNCLEAR).without(track, UNFAMILIAR)
     else:
@@ -83,7 +82,6 @@ def analyse_day(
     )
     edges = rules.window_edges(day, home.zone)
     windows = pd.DataFrame([inspection.window(*span) for span in pairwise(edges)])
-    night = [on_the_hour(day, hour, home.zone) for hour in room_use.NIGHT_HOURS]
     return DayResult(
         track.visits(),
         crossings[~over_cap].reset_index(drop=True),
@@ -91,9 +89,7 @@ def analyse_day(
         windows,
         coverage.gaps(),
         room_use.longest_stay_s(track, windows),
-        None
-        if inspection.window(*night)["fault"]
-        else room_use.toilet_visits(track.between(*map(step_at, night)), rules.toilet_rooms),
+        _night_toilet_visits(inspection, day, home, rules),
     )
 
 
@@ -104,15 +100,21 @@ def _grid(recordings: list[Recording], home: Home, start: int, stop: int) -> Sig
     return build_grid(recordings, home.gateways, first, max(first, last))
 
 
-def _test_gateways(grid: SignalGrid, track: RoomTrack, localiser: Localiser) -> GatewayTest:
-    calibration, seconds = localiser.calibration, Seconds.of(grid, track.room)
-    deaf = quality.deaf_gateways(grid, track, calibration.hearing)
-    return GatewayTest(localiser.home, calibration, seconds, calibration.unfamiliar(seconds), deaf)
-
-
 def _in_familiar_places(track: RoomTrack, test: GatewayTest) -> RoomTrack:
     strange = np.zeros(len(track), bool)
     strange[test.seconds.start - track.start + SECOND * np.flatnonzero(test.unfamiliar)] = True
     starts, stops = runs(track.room)
     whole_stays = np.logical_or.reduceat(strange, starts).repeat(stops - starts)
     return replace(track, room=np.where(whole_stays, UNKNOWN, track.room))
+
+
+def _night_toilet_visits(inspection: Inspection, day: date, home: Home, rules: Rules) -> int | None:
+    night, test = (
+        [on_the_hour(day, h, home.zone) for h in room_use.NIGHT_HOURS],
+        inspection.gateways,
+    )
+    if not test or inspection.window(*night)["fault"]:
+        return None
+    part = test.seconds.part(*map(step_at, night))
+    room = np.where(test.unfamiliar, UNKNOWN, test.seconds.room)[part]
+    return room_use.toilet_visits(room, test.seconds.moving[part], home.rooms, rules.toilet_rooms)

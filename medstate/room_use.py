@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from localisation.home import find_name
-from localisation.steps import STEP_S, bridge, runs, step_at, steps_in, true_runs
+from localisation.steps import STEP_S, bridge, runs, step_at, true_runs
 from localisation.track import UNKNOWN, RoomTrack
 
 NIGHT_HOURS = (0, 6)
 _SAME_TRIP_S = 300
-_SHORTEST_VISIT_S = 20
+_LEAST_MOVING_S = 10
 
 
 def longest_stay_s(track: RoomTrack, windows: pd.DataFrame) -> float | None:
@@ -25,10 +25,15 @@ def longest_stay_s(track: RoomTrack, windows: pd.DataFrame) -> float | None:
     return round(float(stays.max()) * STEP_S, 1) if len(stays) else None
 
 
-def toilet_visits(night: RoomTrack, toilet_rooms: Sequence[str]) -> int | None:
-    """Count trips: going from the toilet to the basin next door and back is one."""
-    toilets = np.array([find_name(room, toilet_rooms) is not None for room in night.rooms])
+def toilet_visits(
+    room: np.ndarray, moving: np.ndarray, rooms: Sequence[str], toilet_rooms: Sequence[str]
+) -> int | None:
+    """Count trips, from each second's room. To the basin next door and back is one.
+
+    A stay with hardly any movement is a sleeper who has turned over, and sounds like elsewhere.
+    """
+    toilets = np.array([find_name(name, toilet_rooms) is not None for name in rooms])
     if not toilets.any():
         return None
-    there = bridge(toilets[night.room] & (night.room != UNKNOWN), steps_in(_SAME_TRIP_S))
-    return sum(stop - start >= steps_in(_SHORTEST_VISIT_S) for start, stop in true_runs(there))
+    there = bridge(toilets[room] & (room != UNKNOWN), _SAME_TRIP_S)
+    return sum(int(moving[start:stop].sum() >= _LEAST_MOVING_S) for start, stop in true_runs(there))

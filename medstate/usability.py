@@ -18,6 +18,7 @@ from medstate.coverage import CAUSES, OBSERVED, Coverage
 EXCLUDED, NO_DATA, NOT_WORN, NO_LOCALISER = "excluded", "no data", "not worn", "no localiser"
 GATEWAY, DRIFT = "gateway", "drift"
 _FAULT_OF = {causes.NOT_WORN: NOT_WORN, causes.UNCLEAR: DRIFT, causes.UNFAMILIAR: DRIFT}
+_MOST_UNFAMILIAR = 0.25
 
 Exclusion = tuple[datetime, datetime, str]  # start, end and reason
 
@@ -59,23 +60,26 @@ class Inspection:
         self, steps: slice, counts: np.ndarray, health: dict[str, Health]
     ) -> tuple[str, str]:
         enough = max(1, self.min_usable_share * counts.sum())
+        missing = _FAULT_OF.get(int(counts[1:].argmax()) + 1, NO_DATA), _what_is_missing(counts)
         heard = counts[[OBSERVED, causes.UNCLEAR, causes.UNFAMILIAR]].sum()
-        faulty = {name: one for name, one in health.items() if one.is_faulty}
-        # A broken gateway misleads the localiser, so that sound ones may seem shifted.
-        broken = {name: one for name, one in faulty.items() if one.status != SHIFTED}
-        if faulty and heard >= enough:
-            named = "; ".join(f"{name} {one}" for name, one in (broken or faulty).items())
-            return GATEWAY if broken else DRIFT, f"Gateway {named}"
-        if counts[OBSERVED] < enough:
-            return _FAULT_OF.get(int(counts[1:].argmax()) + 1, NO_DATA), _what_is_missing(counts)
+        if heard < enough:
+            return missing
         if self.track is None:
             return NO_LOCALISER, "The home has no localiser yet"
-        unshown = 2 * self.coverage.wear_shown[steps].sum() < counts[OBSERVED]
+        unshown = 2 * self.coverage.wear_shown[steps].sum() < heard
         if unshown and len(set(np.unique(self.track.room[steps])) - {UNKNOWN}) < 2:
             return NOT_WORN, (
                 "Perhaps not worn: no acceleration was recorded, and the room never changed"
             )
-        return "", ""
+        faulty = {name: one for name, one in health.items() if one.is_faulty}
+        # A broken gateway misleads the localiser, so that sound ones may seem shifted.
+        broken = {name: one for name, one in faulty.items() if one.status != SHIFTED}
+        if faulty:
+            named = "; ".join(f"{name} {one}" for name, one in (broken or faulty).items())
+            return GATEWAY if broken else DRIFT, f"Gateway {named}"
+        # So much of the unfamiliar may be a room that has changed, and the rest is then suspect.
+        changed = counts[causes.UNFAMILIAR] > _MOST_UNFAMILIAR * heard
+        return missing if changed or counts[OBSERVED] < enough else ("", "")
 
     def _time_in_rooms(self, steps: slice) -> dict[str, float]:
         assert self.track is not None

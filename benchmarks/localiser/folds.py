@@ -3,7 +3,7 @@
 import os
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -107,10 +107,6 @@ def as_recording(wearable: str, rssi: pd.DataFrame, felt: pd.DataFrame) -> Recor
     )
     samples = Samples(_ms(felt), felt[list("xyz")].to_numpy(np.float32), np.full(len(felt), -1))
     return Recording(wearable, strengths, samples)
-
-
-def without_doors(fold: Fold) -> Fold:
-    return replace(fold, home=replace(fold.home, doors=()))
 
 
 def _datasets() -> Path:

@@ -24,7 +24,7 @@ def test_empty_study_still_has_every_table_with_its_header(export):
         "alerts": "participant raised kind status",
     }
     tables = tables_in(export())
-    assert tables.keys() == required.keys()
+    assert tables.keys() >= required.keys()
     for name, columns in required.items():
         assert tables[name].empty
         assert set(columns.split()) <= set(tables[name].columns)

@@ -2,10 +2,12 @@ from datetime import date
 
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
-from clinic.models import Job, Participant, Setup, Study, User, Visit
+from clinic.models import Job, Participant, Setup, Study, User, Visit, Window
 from clinic.web.day_page import probability_text
 from clinic.web.urls import urlpatterns
+from medstate.alerts.episodes import SLOWDOWN
 
 
 def member_of(study, name):
@@ -25,19 +27,22 @@ def day_url(person, day="2025-06-02"):
 
 
 def test_every_page_keeps_out_strangers_and_members_of_other_studies(client, person):
-    values = {"pk": person.pk, "iso_date": "2025-06-02"}
+    day = date(2025, 6, 2)
+    alert = person.alerts.create(kind=SLOWDOWN, first=day, raised=day, due_at=timezone.now())
+    keys = {"study": person.study_id, "alert": alert.pk}
     urls = [
         reverse(page.name, kwargs={name: values[name] for name in page.pattern.converters})
         for page in urlpatterns
         if getattr(page, "name", "login") not in ("login", "logout")
+        for values in [{"pk": keys.get(page.name, person.pk), "iso_date": day.isoformat()}]
     ]
-    assert all(b"PD1" in client.get(url, follow=True).content for url in urls)
+    assert all("Simulated" in client.get(url, follow=True).text for url in urls)
     client.logout()
     for url in [*urls, "/admin/"]:
         assert "login" in client.get(url).url
     client.force_login(member_of(Study.objects.create(name="other"), "outsider"))
-    assert [client.get(url).status_code for url in urls] == [200, 404, 404]
-    assert b"PD1" not in client.get("/").content
+    assert [url for url in urls if client.get(url).status_code != 404] == ["/", "/alerts/"]
+    assert all("PD1" not in client.get(url).text for url in ("/", "/alerts/", "/alerts/?all"))
     assert "login" in client.get("/admin/").url
 
 
@@ -58,9 +63,12 @@ def test_names_stay_text_on_the_page_and_in_the_chart(client, person):
     name = "</script><b>bed</b>"
     Participant.objects.filter(pk=person.pk).update(code=name)
     Visit.objects.filter(room="bedroom").update(room=name)
-    Setup.objects.update(rooms=[name, "hall"])
-    page = client.get(day_url(person))
-    assert "<b>" not in page.text + client.get("/").text + str(page.context["figure"])
+    Setup.objects.update(rooms=[name, "hall"], doors=[])
+    Window.objects.update(room_s={name: 1}, worn_s={name: 1})
+    page, measures = client.get(day_url(person)), client.get(reverse("measures", args=[person.pk]))
+    assert "<b>" not in page.text + client.get("/").text + measures.text + str(
+        page.context["figure"]
+    )
     assert "&lt;b&gt;bed" in page.context["figure"]["layout"]["yaxis"]["ticktext"][0]
 
 

@@ -9,7 +9,13 @@ HOME = Home.describe("UTC", ["hall", "bath", "bed"], ["hall"], ["g"])
 
 @pytest.mark.parametrize(
     ("hall_s", "probability", "moved_g", "untimed"),
-    [(5, 0.2, 0.05, True), (5, 0.2, 0.4, False), (5, 0.8, 0.05, False), (1, 0.8, 0.4, True)],
+    [
+        (5, 0.2, 0.2, True),
+        (5, 0.5, 0.02, True),
+        (5, 0.2, 0.4, False),
+        (5, 0.8, 0.05, False),
+        (1, 0.8, 0.4, True),
+    ],
 )
 def test_crossing_is_untimed_if_too_quick_or_both_doubtful_and_seated(
     hall_s, probability, moved_g, untimed

@@ -50,7 +50,10 @@ def printed(site):
 @pytest.mark.usefixtures("printed")
 def test_demo_tells_on_from_off(site):
     windows = pd.read_csv(io.StringIO(site.export("demo")["windows.csv"]))
-    assert windows.unusable_reason.isna().all()
+    assert windows.unusable_reason.value_counts().to_dict() == {
+        "Gateway kitchen-1 heard nothing while in range": 4
+    }
+    windows = windows[windows.unusable_reason.isna()]
     assert windows.off_probability.notna().equals(windows.participant.str.startswith("PD"))
     typical = windows.groupby("recorded_state").off_probability.median()
     assert typical["ON"] < 0.2 < 0.5 < typical["OFF"]
@@ -79,6 +82,12 @@ def test_clinician_signs_in_and_reads_a_day(printed):
         for label in ("kitchen", "OFF estimate", "not recorded"):
             expect(page.locator("#timeline")).to_contain_text(label)
         assert page.locator("#timeline .scatterlayer .point").count() > 20
+        page.get_by_role("link", name="Measures").click()
+        expect(page.get_by_role("main")).to_contain_text("Wilcoxon rank-sum test")
+        page.get_by_role("link", name="Alerts").click()
+        page.get_by_role("link", name="All, with resolved").click()
+        page.get_by_role("link", name="Gateway fault").first.click()
+        expect(page.get_by_role("main")).to_contain_text("kitchen-1 heard nothing")
         page.get_by_role("button", name="Sign out").click()
         expect(page.get_by_label("Password")).to_be_visible()
     assert errors == []
