@@ -8,6 +8,10 @@ x-app: &app
   environment:
     DATABASE_URL: postgres://homegait:${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}@postgres/homegait
     REDIS_URL: redis://redis:6379/0
+    # These three are passed on only if they are set.
+    HOMEGAIT_EMAIL_URL:
+    HOMEGAIT_EMAIL_FROM:
+    HOMEGAIT_URL:
   volumes: [data:/data]
   restart: unless-stopped
   depends_on:

@@ -34,7 +34,11 @@ class Health:
 
     @property
     def is_faulty(self) -> bool:
-        return self.status not in (SOUND, UNTESTED)
+        return self.is_broken or self.status == SHIFTED
+
+    @property
+    def is_broken(self) -> bool:
+        return self.status in (SILENT, LOSSY, STUCK)
 
     def __str__(self) -> str:
         if self.status == SHIFTED and self.shift_db:
@@ -70,11 +74,19 @@ class GatewayTest:
         health = self._test(start, stop)
         for first in range(start, stop - _SPAN + 1, _STRIDE):
             for name, part in self._test(first, first + _SPAN).items():
-                if part.is_faulty and not health[name].is_faulty:
+                if (part.is_broken, part.is_faulty) > (
+                    health[name].is_broken,
+                    health[name].is_faulty,
+                ):
                     health[name] = part
         for name, first, last in self.deaf:
             if first < stop and last > start:
                 health[name] = Health(SILENT, None)
+        if any(one.is_broken for one in health.values()):
+            # It misleads the localiser, and the others are then compared with the wrong rooms.
+            return {
+                k: one if one.is_broken else Health(UNTESTED, None) for k, one in health.items()
+            }
         return health
 
     def _test(self, start: int, stop: int) -> dict[str, Health]:

@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 from medstate.baseline import as_percent
 from medstate.doses import since_last_dose
 from medstate.history import History
+from medstate.measures import Z_95
 
 TIME_OF_DAY, SINCE_DOSE = "time of day", "time since dose"
 LATEST_DAYS = 28
@@ -48,15 +49,17 @@ def _binned(walks: pd.DataFrame, history: History) -> pd.DataFrame:
         )
     spans = ["by", "from_h", "to_h"]
     daily = pd.concat(parts).groupby([*spans, "date"]).sum()
-    return _over_days(daily, spans)
+    return _over_days(daily, spans, (sums.total * walks.slowdown).sum() / max(sums.weight.sum(), 1))
 
 
-def _over_days(daily: pd.DataFrame, spans: list[str]) -> pd.DataFrame:
+def _over_days(daily: pd.DataFrame, spans: list[str], walk_variance: float) -> pd.DataFrame:
     """Walks of one day share its pace, so the interval resamples days: it is the jackknife's."""
     by_span = daily.groupby(spans)
     others, pooled, days = by_span.transform("sum") - daily, by_span.sum(), by_span.size()
     without_a_day = (others.total / others.weight.where(others.walks > 0)).groupby(spans)
     margin = stdtrit(days - 1, 0.975) * np.sqrt(without_a_day.var(ddof=0) * (days - 1))
+    # A few days can agree by chance, more closely than their walks could show.
+    margin = np.maximum(margin, Z_95 * np.sqrt(walk_variance / pooled.walks))
     mean = (pooled.total / pooled.weight).where(days >= MIN_DAYS)
     return pd.DataFrame(
         {

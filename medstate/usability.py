@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from localisation.gateways import SHIFTED, GatewayTest, Health
+from localisation.gateways import GatewayTest, Health
 from localisation.steps import STEP_S, step_at
 from localisation.track import UNKNOWN, RoomTrack
 from medstate import coverage as causes
@@ -71,12 +71,9 @@ class Inspection:
             return NOT_WORN, (
                 "Perhaps not worn: no acceleration was recorded, and the room never changed"
             )
-        faulty = {name: one for name, one in health.items() if one.is_faulty}
-        # A broken gateway misleads the localiser, so that sound ones may seem shifted.
-        broken = {name: one for name, one in faulty.items() if one.status != SHIFTED}
-        if faulty:
-            named = "; ".join(f"{name} {one}" for name, one in (broken or faulty).items())
-            return GATEWAY if broken else DRIFT, f"Gateway {named}"
+        if faults := [f"{name} {one}" for name, one in health.items() if one.is_faulty]:
+            broken = any(one.is_broken for one in health.values())
+            return GATEWAY if broken else DRIFT, f"Gateway {'; '.join(faults)}"
         # So much of the unfamiliar may be a room that has changed, and the rest is then suspect.
         changed = counts[causes.UNFAMILIAR] > _MOST_UNFAMILIAR * heard
         return missing if changed or counts[OBSERVED] < enough else ("", "")

@@ -20,9 +20,7 @@ def slowdown(row: Mapping[str, Any] | None, prefix: str = "") -> str:
     if value is None or low is None or high is None:
         return format_html('<span class="muted">{}</span>', MISSING)
     ends = (f"{round(one):+}%" for one in (value, low, high))
-    return format_html(
-        '<span class="figure">{} <span class="muted">({} to {})</span></span>', *ends
-    )
+    return format_html('{} <span class="muted figure">({} to {})</span>', *ends)
 
 
 @register.filter
@@ -50,7 +48,7 @@ def p_value(p: float | None) -> str:
 @register.filter
 def drivers(window: Mapping[str, Any]) -> str:
     """Name the features that moved an OFF estimate, the stronger first."""
-    features = {"the time that walks took": "pace", "the number of walks": "activity"}
+    features = {"walking pace": "pace", "the number of walks": "activity"}
     log_odds = {words: window[f"{name}_log_odds"] for words, name in features.items()}
     said = [
         f"{'raised' if value > 0 else 'lowered'} by {words}"
