@@ -77,7 +77,9 @@ def _fit_and_score(taught: pd.DataFrame, is_off: pd.Series, scored: pd.DataFrame
     # scikit-learn takes most of a second to load, so only commands that use it pay for it.
     from sklearn.linear_model import LogisticRegression
 
-    model = LogisticRegression().fit(taught, is_off)
+    # Scaled, so that the penalty is the same for each; not centred, so that 0 stays neutral.
+    scale = taught.std().clip(lower=0.1)
+    model, scored = LogisticRegression().fit(taught / scale, is_off), scored / scale
     return np.column_stack([model.predict_proba(scored)[:, 1], scored * model.coef_[0]])
 
 

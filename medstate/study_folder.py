@@ -91,7 +91,7 @@ def read_study_folder(path: Path) -> StudyFolder:
         excluded = table.whole_days().periods(zone)
         table.refuse(excluded.end == excluded.start, "end", "is the same as its start")
         excluded = excluded.assign(
-            participant=codes, reason=table.name("reason", 200, required=True)
+            participant=codes, reason=table.name("reason", 200, required=True, prose=True)
         )
 
     labels: dict[tuple[str, str], pd.DataFrame] = {}

@@ -74,14 +74,22 @@ class Table:
         return cls(table, header.delimiter)
 
     def text(self, column: str, *, required: bool = False) -> pd.Series:
-        """Return a column, or empty cells if the table lacks it."""
-        values = self.rows.get(column, pd.Series("", self.rows.index, dtype=str))
+        """Return a column, or empty cells if the table lacks it. "dose mg" is dose_mg."""
+        spellings = {re.sub("[ -]", "_", name): name for name in self.rows.columns}
+        found = column if column in self.rows else spellings.get(column)
+        values = self.rows.get(found, pd.Series("", self.rows.index, dtype=str))
         if required and (values == "").any():
             raise InputError(f"line {(values == '').idxmax()}: {column} is empty")
         return values
 
-    def name(self, column: str, limit: int = 100, *, required: bool = False) -> pd.Series:
+    def name(
+        self, column: str, limit: int = 100, *, required: bool = False, prose: bool = False
+    ) -> pd.Series:
         values = self.text(column, required=required)
+        if prose:
+            values = values.map(lambda cell: " ".join(cell.replace("\u200d", "").split())).astype(
+                str
+            )
         unfit = (values.str.len() > limit) | ~values.map(str.isprintable).astype(bool)
         self.refuse(unfit, column, f"must be at most {limit} printable characters")
         return values

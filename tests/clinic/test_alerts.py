@@ -152,11 +152,11 @@ def test_silence_raises_an_alert_that_an_excluded_period_withdraws(run, folder, 
     assert (alert.participant, alert.kind, alert.status) == ("PD1", "no_data", "open")
     assert alert.raised == "2025-06-06T00:00:00.000+01:00"
     (folder / "excluded.csv").write_text(
-        "participant,start,end,reason\nPD1,2025-06-03,2025-06-09,=Away\n"
+        "participant,start,end,reason\nPD1,2025-06-03,2025-06-09,=Away\xa0now\n"
     )
     assert exported().status.tolist() == ["withdrawn"]
     windows = pd.read_csv(io.StringIO(export()["windows.csv"]))
-    assert (windows.unusable_reason == "Excluded: =Away").sum() == 4
+    assert (windows.unusable_reason == "Excluded: =Away now").sum() == 4
 
 
 def test_a_night_with_no_new_files_still_notices_that_days_pass(run, folder, edit, monkeypatch):
@@ -175,7 +175,7 @@ def test_thresholds_and_usual_doses_follow_the_folder(run, folder, edit):
     run("import_study", folder)
     with (folder / "study.toml").open("a") as toml:
         toml.write("\n[alerts]\nslowdown_percent = 20\n")
-    edit("participants.csv", lambda people: people.assign(usual_doses=["", "12:30; 8:00"]))
+    edit("participants.csv", lambda people: people.assign(**{"Usual Doses": ["", "12:30; 8:00"]}))
     run("import_study", folder)
     assert Study.objects.get().thresholds.slowdown_percent == 20
     assert Participant.objects.get(code="PD1").usual_doses == "08:00 12:30"
