@@ -86,7 +86,18 @@ def as_one_file_of_each_kind(study: Path, listing: pd.DataFrame) -> pd.DataFrame
     return pd.DataFrame({"participant": "PD1", "file": ["rssi.csv", "acceleration.csv"]})
 
 
+def check_windows(data: Path, days: int) -> None:
+    """A night that could not learn the home would be quick too."""
+    homegait(data, "export", COHORT.name, "--out", data / "export")
+    timed = pd.read_csv(data / "export/windows.csv").walks.notna().sum()
+    if timed < 0.9 * 4 * (days + 1):
+        sys.exit(f"only {timed} windows are usable")
+
+
 def main(scratch: Path) -> None:
+    for limit in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        if limit in os.environ:
+            sys.exit(f"Unset {limit}: the baseline must have all cores.")
     study, taught = scratch / "study", scratch / "taught"
     # In other processes, because a child's peak memory starts from its parent's.
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as apart:
@@ -118,6 +129,7 @@ def main(scratch: Path) -> None:
         data = shutil.copytree(taught, scratch / "data")
         os.sync()
         costs = [homegait(data, "import_study", study), homegait(data, "nightly")]
+        check_windows(data, days)
         shutil.rmtree(data)
         print(
             f"| {days} day{'s' * (days > 1)}{', one file of each kind' * joined} "

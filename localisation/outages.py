@@ -10,6 +10,7 @@ from localisation.steps import runs, steps_in
 SHORTEST_S, LONGEST_S = 10, 300  # the body alone can hide a gateway for less
 IN_RANGE_DBM = -90.0  # a signal fades through this before someone walks out of range
 
+_LOUD_DBM = -85.0
 _EDGE_STEPS = steps_in(2)
 
 
@@ -18,7 +19,7 @@ def bridged(grid: SignalGrid) -> tuple[SignalGrid, np.ndarray]:
 
     The first half repeats the last readings before the silence, and the second half the first
     ones after it. Time in which no gateway heard anything stays a gap. The steps that were
-    filled are returned too.
+    filled are returned too. A silence with one faint end stays: real doors give those too.
     """
     filled_dbm, edge = grid.rssi_dbm, np.arange(_EDGE_STEPS)
     guessed = np.zeros(len(grid), bool)
@@ -28,7 +29,9 @@ def bridged(grid: SignalGrid) -> tuple[SignalGrid, np.ndarray]:
         brief &= np.isnan(dbm[starts]) & (starts >= len(edge)) & (stops + len(edge) <= len(dbm))
         starts, stops = starts[brief], stops[brief]
         edges = np.stack([starts[:, None] - 1 - edge, stops[:, None] + edge], axis=1)
-        out = ((dbm[edges] >= IN_RANGE_DBM).mean(axis=2) >= 0.5).all(axis=1)
+        steady = (dbm[edges] >= IN_RANGE_DBM).mean(axis=2) >= 0.5
+        loud = np.fmin.reduce(dbm[edges], axis=2, initial=np.nan) >= _LOUD_DBM  # if patchy
+        out = (steady | loud).all(axis=1)
         if out.any() and filled_dbm is grid.rssi_dbm:
             filled_dbm = filled_dbm.copy()
         for start, stop, sides in zip(starts[out], stops[out], edges[out], strict=True):

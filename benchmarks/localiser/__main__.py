@@ -28,7 +28,7 @@ LEFT_OUT_OF_TRAINING = {
     "slower hubs": {"variation": Variation(hub_slowdowns=(1,))},
     "any change of pace": {"variation": Variation(log_pace=0, hub_slowdowns=(1,))},
     "changes of gain": {"variation": Variation(band_db=0, gateway_db=0, posture_db=0)},
-    "the attention": {"shortcut_batches": 1250, "whole_batches": 0},
+    "the attention": {"shortcut_batches": 1250, "whole_batches": 0, "sure_lead": 0},
 }
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from localisation import features
@@ -66,12 +67,20 @@ def without_first_wrist(lesson: Lesson) -> Lesson:
     return replace(lesson, grid=lesson.grid.without(hidden))
 
 
-def with_outages(lesson: Lesson, silent_s: float = 30, every_s: float = 300) -> Lesson:
-    """Silence each gateway in turn."""
+def with_outages(
+    lesson: Lesson, silent_s: float = 30, every_s: float = 300, *, loudest: bool = False
+) -> Lesson:
+    """Silence each gateway in turn, or whichever would have been the loudest."""
     turn, into = np.divmod(np.arange(len(lesson.grid)) + steps_in(every_s / 2), steps_in(every_s))
     silent = np.flatnonzero(into < steps_in(silent_s))
     rssi_dbm = lesson.grid.rssi_dbm.copy()
-    rssi_dbm[silent, :, turn[silent] % len(lesson.grid.gateways)] = np.nan
+    gateway = turn % len(lesson.grid.gateways)
+    if loudest:
+        heard_dbm = pd.DataFrame(np.nan_to_num(lesson.grid.strongest_dbm[silent], nan=-120))
+        gateway[silent] = (
+            heard_dbm.groupby(turn[silent]).transform("mean").to_numpy().argmax(axis=1)
+        )
+    rssi_dbm[silent, :, gateway[silent]] = np.nan
     return replace(lesson, grid=replace(lesson.grid, rssi_dbm=rssi_dbm))
 
 

@@ -63,6 +63,7 @@ def accuracy(outcomes: Sequence[Outcome]) -> dict[str, float]:
         "real, %": 100 * real.error_s.count() / max(claimed, 1),
         "kitchen-living error, s": real.error_s[pairs_of(real) == "kitchen-living"].abs().mean(),
         "error, s": real.error_s.abs().mean(),
+        "worst error, s": real.error_s.abs().max(),
         "bias, s": real.error_s.mean(),
     }
 

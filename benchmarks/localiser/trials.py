@@ -74,12 +74,15 @@ class Trial:
         altered = {name: self.outcomes(alter) for name, alter in MISHAPS.items()}
         for name, outcomes in altered.items():
             yield name, measures.accuracy(outcomes)
+        loudest = self.outcomes(partial(alterations.with_outages, loudest=True))
+        yield "the loudest gateway out, likewise", measures.accuracy(loudest)
         if len(self.folds[0].scored[0].grid.wearables) > 1:
             one_wrist = self.outcomes(alterations.without_first_wrist)
             yield "one wrist missing", measures.accuracy(one_wrist)
         yield "no doors given", measures.accuracy(self.without_doors().outcomes())
         yield "sitting", self.sitting()
         yield "sitting with tremor", self.sitting(alterations.with_tremor)
+        yield "sitting with outages", self.sitting(alterations.with_outages)
         yield "confidence", measures.separation(plain)
         # As recorded, hardly a transition is wrong except by its label.
         yield "confidence, with mishaps", measures.separation([*chain(*altered.values())])

@@ -21,6 +21,12 @@ def test_a_gateway_that_stops_and_starts_abruptly_is_carried_over():
     assert np.isnan(out.rssi_dbm).any()
 
 
+def test_lost_packets_beside_an_outage_do_not_hide_it():
+    out = grid((9, -75, -80), (30, np.nan, -80), (9, -75, -80))
+    out.rssi_dbm[np.arange(len(out)) % 4 > 0, :, 0] = np.nan
+    assert bridged(out)[1][45:195].all()
+
+
 @pytest.mark.parametrize(
     "stretches",
     [

@@ -29,3 +29,11 @@ def test_crossing_is_untimed_if_too_quick_or_both_doubtful_and_seated(
         np.zeros(len(room), bool),
     )
     assert found.tolist() == ((room == 0) & untimed).tolist()
+
+
+@pytest.mark.parametrize("hall_s", [4, 9, 25])
+def test_doors_are_put_where_the_scores_change_however_long_the_crossing(hall_s):
+    truth = np.repeat([1, 0, 2], [40, hall_s, 40])
+    scores = 8.0 * np.eye(3)[truth]
+    room, _ = Routing().follow(scores, HOME, np.ones(len(truth)), [(0, 5 * len(truth))])
+    assert room.tolist() == truth.repeat(5).tolist()

@@ -37,9 +37,11 @@ class Command(HomegaitCommand):
 
     def _report_training(self, localiser: Localiser) -> None:
         home = f"{localiser.setup.home.study}: home {localiser.setup}"
-        minutes = sum(localiser.labelled_s.values()) / 60
-        self.stdout.write(f"{home}: learnt from {minutes:.0f} minutes of labels.")
+        minutes = counted({"minute": max(1, round(sum(localiser.labelled_s.values()) / 60))})
+        self.stdout.write(f"{home}: learnt from {minutes} of labels.")
         if unseen := sorted(room for room, seconds in localiser.labelled_s.items() if not seconds):
-            self.note(f"{home}: {', '.join(unseen)} had no labels, and may pass for other rooms")
+            self.note(
+                f"{home}: {', '.join(unseen)} had no labels, and may pass for other rooms and spoil their walks"
+            )
         if why := localiser.setup.why_untimed(localiser):
             self.note(f"{home}: {why}. {ROOM_USE_ONLY}")
