@@ -21,8 +21,8 @@ MIN_PACKETS = 0.4  # of those expected
 
 _SPAN, _STRIDE = steps_in(2 * 3600), steps_in(3600)
 _LOUD_DBM = -85.0
-_RELIABLE_SHARE = 0.7
-_ENOUGH_S = 60
+_RELIABLE_SHARE, _AUDIBLE_SHARE = 0.7, 0.3
+_ENOUGH_S, _PASSING_S = 60, 10
 _MOST_OF_A_ROOM_S = 120  # an hour at the sink is one place, and must not outvote the other rooms
 _STUCK_READINGS = 600
 
@@ -74,11 +74,7 @@ class GatewayTest:
         health = self._test(start, stop)
         for first in range(start, stop - _SPAN + 1, _STRIDE):
             for name, part in self._test(first, first + _SPAN).items():
-                if (part.is_broken, part.is_faulty) > (
-                    health[name].is_broken,
-                    health[name].is_faulty,
-                ):
-                    health[name] = part
+                health[name] = max(health[name], part, key=lambda h: (h.is_broken, h.is_faulty))
         for name, first, last in self.deaf:
             if first < stop and last > start:
                 health[name] = Health(SILENT, None)
@@ -99,6 +95,9 @@ class GatewayTest:
         weight_s = np.minimum(np.minimum(now.moving_s, 2 * usual.moving_s), _MOST_OF_A_ROOM_S)
         weight_s = weight_s * (usual.share >= _RELIABLE_SHARE)
         silent = _mean(now.share, weight_s * (usual.level_dbm > IN_RANGE_DBM)) == 0
+        # A dead gateway can keep the localiser out of the very rooms that it hears well.
+        reached = (usual.share >= _AUDIBLE_SHARE) & (now.moving_s >= _PASSING_S)
+        silent |= (reached.sum(axis=0) >= 3) & ~self.seconds.share[part].any(axis=0)
         expected_s = weight_s * (usual.level_dbm > _LOUD_DBM)
         # What is heard in a hub depends on which end of it was walked, so only silence counts.
         is_room = ~np.isin(self.home.rooms, self.home.hubs)[:, None]

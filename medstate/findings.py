@@ -93,7 +93,7 @@ def _person(
     history: History, measured: dict[str, list[Measures]], thresholds: Thresholds
 ) -> PersonFindings:
     spells, beside = measured[history.participant], measured.get(history.control, [])
-    episodes = list(technical_episodes(_all_windows(spells), history, thresholds))
+    episodes = technical_episodes(_all_windows(spells), history, thresholds)
     for one in spells if history.has_parkinsons else ():
         control = (history.control, beside) if beside else None
         episodes += clinical_episodes(one, control, thresholds)

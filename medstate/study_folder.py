@@ -89,6 +89,7 @@ def read_study_folder(path: Path) -> StudyFolder:
     ) as table:
         codes, zone = people(table)
         excluded = table.whole_days().periods(zone)
+        table.refuse(excluded.end - excluded.start > _LONGEST_STATE, "end", "is over a year later")
         table.refuse(excluded.end == excluded.start, "end", "is the same as its start")
         excluded = excluded.assign(
             participant=codes, reason=table.name("reason", 200, required=True, prose=True)

@@ -9,16 +9,18 @@ import numpy as np
 import pandas as pd
 
 from localisation.gateways import GatewayTest, Health
-from localisation.steps import STEP_S, step_at
+from localisation.steps import STEP_S, runs, step_at, steps_in
 from localisation.track import UNKNOWN, RoomTrack
 from medstate import coverage as causes
 from medstate.coverage import CAUSES, OBSERVED, Coverage
 
 # What is at fault in an unusable window, for the technical alerts.
 EXCLUDED, NO_DATA, NOT_WORN, NO_LOCALISER = "excluded", "no data", "not worn", "no localiser"
-GATEWAY, DRIFT = "gateway", "drift"
+GATEWAY, DRIFT, BROKEN_UP = "gateway", "drift", "broken up"
+_NO_SIGNAL = (causes.NOT_RECORDED, causes.NOT_WORN, causes.NOT_HEARD)
 _FAULT_OF = {causes.NOT_WORN: NOT_WORN, causes.UNCLEAR: DRIFT, causes.UNFAMILIAR: DRIFT}
 _MOST_UNFAMILIAR = 0.25
+_SHORT_STRETCH_S, _MOST_IN_SHORT_STRETCHES = 120, 0.25
 
 Exclusion = tuple[datetime, datetime, str]  # start, end and reason
 
@@ -62,8 +64,10 @@ class Inspection:
         enough = max(1, self.min_usable_share * counts.sum())
         missing = _FAULT_OF.get(int(counts[1:].argmax()) + 1, NO_DATA), _what_is_missing(counts)
         heard = counts[[OBSERVED, causes.UNCLEAR, causes.UNFAMILIAR]].sum()
-        if heard < enough:
-            return missing
+        faults = [f"{name} {one}" for name, one in health.items() if one.is_faulty]
+        broken = any(one.is_broken for one in health.values())
+        if heard < enough:  # a broken gateway may be why
+            return missing[0], missing[1] + f"; gateway {'; '.join(faults)}" * broken
         if self.track is None:
             return NO_LOCALISER, "The home has no localiser yet"
         unshown = 2 * self.coverage.wear_shown[steps].sum() < heard
@@ -71,9 +75,16 @@ class Inspection:
             return NOT_WORN, (
                 "Perhaps not worn: no acceleration was recorded, and the room never changed"
             )
-        if faults := [f"{name} {one}" for name, one in health.items() if one.is_faulty]:
-            broken = any(one.is_broken for one in health.values())
+        if faults:
             return GATEWAY if broken else DRIFT, f"Gateway {'; '.join(faults)}"
+        # A gap cuts a crossing, and cuts slow ones most: the rest would look few and quick.
+        starts, stops = runs(np.isin(self.coverage.cause[steps], _NO_SIGNAL))
+        lengths = (stops - starts)[~np.isin(self.coverage.cause[steps][starts], _NO_SIGNAL)]
+        if lengths[lengths < steps_in(_SHORT_STRETCH_S)].sum() > _MOST_IN_SHORT_STRETCHES * heard:
+            return (
+                BROKEN_UP,
+                f"The signal broke off {len(lengths) - 1} times, too often to time walks",
+            )
         # So much of the unfamiliar may be a room that has changed, and the rest is then suspect.
         changed = counts[causes.UNFAMILIAR] > _MOST_UNFAMILIAR * heard
         return missing if changed or counts[OBSERVED] < enough else ("", "")

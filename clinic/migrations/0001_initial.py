@@ -36,6 +36,7 @@ class Migration(migrations.Migration):
                             ("not_worn", "Not worn"),
                             ("gateway_fault", "Gateway fault"),
                             ("drift", "Drift from the labelled walk"),
+                            ("unusable_data", "Unusable data"),
                         ],
                         max_length=30,
                     ),

@@ -34,6 +34,7 @@ class DayStage(Stage[DayResult | None]):
             "home": asdict(self.home),
             "setup": self.setup.applies_from.isoformat(),
             "localiser": self.localiser and self.localiser.checksum,
+            "localiser_id": self.localiser and self.localiser.pk,  # a twin is another baseline
             "settings": asdict(self.study.rules),
             "signals": self.signals,
             "excluded": [

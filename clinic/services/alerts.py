@@ -62,6 +62,10 @@ def _update(alert: Alert, episode: Episode) -> None:
     if not alert.withdrawn and all(getattr(alert, name) == fields[name] for name in fields):
         return
     worse = alert.is_clinical and episode.severity == HIGH != alert.severity
+    resolved_on = alert.due_at.astimezone(alert.participant.home.zone).date()
+    returned = not alert.is_clinical and (episode.last or resolved_on) > max(
+        resolved_on, alert.last or alert.raised
+    )
     for name, value in fields.items():
         setattr(alert, name, value)
     if alert.withdrawn:
@@ -71,6 +75,9 @@ def _update(alert: Alert, episode: Episode) -> None:
     if worse and not alert.events.filter(action=_WORSENED).exists():
         alert.state, alert.due_at = Alert.State.OPEN, timezone.now()
         _record(alert, _WORSENED, episode.evidence)
+    if returned and alert.state == Alert.State.RESOLVED:
+        alert.state, alert.due_at = Alert.State.OPEN, timezone.now()
+        _record(alert, "reopened, because later data has a fault too", episode.evidence)
     alert.save()
 
 

@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from clinic import access
-from clinic.models import Membership
+from clinic.models import Alert, Membership
 
 RECENT_DAYS = 14  # older findings, as from a late upload of weeks, wait in the inbox
 _MOST_LINKS = 10
@@ -33,7 +33,8 @@ def _send(member: Membership) -> None:
     now, before = timezone.now(), member.emailed_at
     if before and before.date() == now.date():
         return
-    recent = Q(last=None) | Q(last__gte=now.date() - timedelta(RECENT_DAYS))
+    since = now.date() - timedelta(RECENT_DAYS)
+    recent = Q(raised__gte=since) | Q(last__gte=since) | Q(state=Alert.State.SNOOZED)
     alerts = access.alerts_for(member).open().filter(recent)
     new = list((alerts.filter(due_at__gt=before) if before else alerts).order_by("pk"))
     row = Membership.objects.filter(pk=member.pk)

@@ -85,8 +85,9 @@ class _Import:
         taught = self._add_labels(people, stored.labels)
         self._add_rows(RecordedState, "medication.csv", self.folder.states, people)
         self._add_rows(Dose, "doses.csv", self.folder.doses, people)
+        self._correct_excluded(people)
         self._add_rows(ExcludedPeriod, "excluded.csv", self.folder.excluded, people)
-        if self.outcome.added["excluded period"]:
+        if self.outcome.added["excluded period"] or self.outcome.added["correction"]:
             self.changed_homes |= {people[code].home for code in self.folder.excluded.participant}
         if +self.outcome.added:
             self._mark(stored.segments, taught)
@@ -183,6 +184,16 @@ class _Import:
                     )
                     fate = f"gives way to {new.participant}'s {new.name}"
                 self.outcome.notes.append(f"{old.name}: is no longer listed for {code}, and {fate}")
+
+    def _correct_excluded(self, people: dict[str, Participant]) -> None:
+        """A mistyped end would hide alerts, so a row with a stored start replaces that period."""
+        rows = self.folder.excluded.sort_values("end").drop_duplicates(
+            ["participant", "start"], keep="last"
+        )
+        for row in rows.itertuples():
+            same = people[row.participant].excluded.filter(start=row.start)
+            if not same.filter(end=row.end, reason=row.reason).exists():
+                self.outcome.added["correction"] += same.update(end=row.end, reason=row.reason)
 
     def _add_rows(
         self,

@@ -14,11 +14,13 @@ _NOTABLE_LOG_ODDS = 0.4
 
 @register.filter
 def slowdown(row: Mapping[str, Any] | None, prefix: str = "") -> str:
-    """A slowdown is never shown without its interval."""
+    """A slowdown is shown with its interval, or with the lack of one."""
     names = (f"{prefix}slowdown{end}_percent" for end in ("", "_low", "_high"))
     value, low, high = ((row or {}).get(name) for name in names)
-    if value is None or low is None or high is None:
+    if value is None:
         return format_html('<span class="muted">{}</span>', MISSING)
+    if low is None or high is None:
+        return f"{round(value):+}% (too few for an interval)"
     ends = (f"{round(one):+}%" for one in (value, low, high))
     return format_html('{} <span class="muted figure">({} to {})</span>', *ends)
 

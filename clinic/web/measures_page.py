@@ -35,7 +35,8 @@ class MeasuresPage:
         self.days.reverse()
 
         windows = queries.windows_of(person, day__date__in=list(days.date))
-        reasons = windows.no_probability_reason[windows.unusable_reason == ""]
+        present = windows[windows.setup.isin(current.setup)]
+        reasons = present.no_probability_reason[present.unusable_reason == ""]
         self.why_no_baseline = reasons.iloc[-1] if self.has_states and len(reasons) else ""
         shares = _room_shares(windows)
         self.rooms, self.room_shares = list(shares), list(shares.values())

@@ -14,7 +14,8 @@ def recent_change(daily: pd.Series, variance: pd.Series, baseline_days: int) -> 
 
     `daily` is in order, by date, and its first `baseline_days` are the baseline. `variance` is
     each day's, by chance. The result has the days that can be judged: the `first` of the recent
-    days, their number, the `change`, its `error`, and the change of the `middle` day.
+    days, their number, the number `before`, the `change`, its `error`,
+    and the change of the `middle` day.
     """
     number = np.array([day.toordinal() for day in daily.index], int)
     stop = np.arange(len(daily)) + 1
@@ -31,6 +32,7 @@ def recent_change(daily: pd.Series, variance: pd.Series, baseline_days: int) -> 
         {
             "first": daily.index[start],
             "days": stop - start,
+            "before": before,
             "change": (weighted[stop] - weighted[start]) / recent_weight - usual,
             "error": np.sqrt(1 / recent_weight + 1 / weight[before]),
             "middle": middle.to_numpy()[judged] - usual,

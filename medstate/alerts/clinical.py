@@ -9,14 +9,13 @@ import pandas as pd
 
 from medstate.alerts import episodes as kinds
 from medstate.alerts.change import recent_change
+from medstate.alerts.daily import daily_activity, daily_slowdown
 from medstate.alerts.episodes import HIGH, LOW, MEDIUM, Episode, dates_text, spans_of
 from medstate.alerts.thresholds import Thresholds
 from medstate.measures import Z_95, Measures
 
 QUIET_DAYS = 14
 OFF_LIKE_DAYS, OFF_LIKE_ON_DAYS = 7, 4  # one day's windows share its pace
-_ACTIVITY_DAY_SPREAD = 0.15  # the least that is assumed, beyond the chance in a count
-_MOST_UNFAMILIAR = 0.1  # of the time observed; beyond it, walks may have gone uncounted
 
 
 def clinical_episodes(
@@ -89,30 +88,21 @@ class _Rule:
             if control and days[-1] in (theirs := pd.concat(map(self._recent, control[1]))).index:
                 beside = theirs.loc[days[-1]]
                 evidence += f" For {control[0]}, in the same home, {self._wording(beside)}."
-                if beside.change >= max(now.change / 2, Z_95 * beside.error):
-                    evidence += " A change in both points to the home, and not the disease."
-                    severity = LOW
+                if beside.change >= Z_95 * beside.error:
+                    evidence += " A change in both may come from the home, and not the disease."
+                    severity = LOW if now.change - beside.change < least else severity
             yield Episode(
                 self.kind, recent["first"][days[0]], days[0], days[-1], severity, evidence
             )
 
     def _recent(self, measures: Measures) -> pd.DataFrame:
         """Return `recent_change`, signed so that more is worse."""
-        baseline, days = measures.baseline, measures.days
-        if not baseline:
+        if not measures.baseline:
             return pd.DataFrame()
-        if self.kind == kinds.SLOWDOWN:
-            days = days.dropna(subset="slowdown")
-            daily = days.slowdown
-            variance = baseline.day_variance + baseline.walk_variance / days.worth
-        else:
-            unfamiliar_s = measures.windows.groupby("date").unfamiliar_s.sum()[days.index]
-            days = days[unfamiliar_s <= _MOST_UNFAMILIAR * days.observed_s]
-            daily, chance = days.activity, 1 / (days.observed_s * baseline.walks_per_s + 1)
-            early = days.index.isin(baseline.days)
-            beyond = np.fmax(daily[early].var() - chance[early].mean(), _ACTIVITY_DAY_SPREAD**2)
-            variance = chance + beyond
-        return recent_change(self.sign * daily, variance, days.index.isin(baseline.days).sum())
+        measure = daily_slowdown if self.kind == kinds.SLOWDOWN else daily_activity
+        days = measure(measures.windows, measures.baseline)
+        in_baseline = days.index.isin(measures.baseline.days).sum()
+        return recent_change(self.sign * days.value, days.variance, in_baseline)
 
     def _size(self, percent: float) -> float:
         return self.sign * float(np.log1p(self.sign * percent / 100))
@@ -122,4 +112,4 @@ class _Rule:
         change, low, high = np.expm1(self.sign * recent.change + np.array([0, -margin, margin]))
         what = "the time that walks took" if self.kind == kinds.SLOWDOWN else "the number of walks"
         interval = f"95% interval {low:+.0%} to {high:+.0%}"
-        return f"{what} was {change:+.0%} against the baseline ({interval})"
+        return f"{what} was {change:+.0%} against the first {recent.before} days ({interval})"

@@ -9,6 +9,7 @@ import pandas as pd
 
 OFF_LIKE, SLOWDOWN, LESS_ACTIVE = "off_like_windows", "sustained_slowdown", "fall_in_activity"
 NO_DATA, NOT_WORN, GATEWAY_FAULT, DRIFT = "no_data", "not_worn", "gateway_fault", "drift"
+UNUSABLE = "unusable_data"
 CLINICAL = (OFF_LIKE, SLOWDOWN, LESS_ACTIVE)
 TITLES = {
     OFF_LIKE: "Repeated OFF-like windows",
@@ -18,6 +19,7 @@ TITLES = {
     NOT_WORN: "Not worn",
     GATEWAY_FAULT: "Gateway fault",
     DRIFT: "Drift from the labelled walk",
+    UNUSABLE: "Unusable data",
 }
 LOW, MEDIUM, HIGH = SEVERITIES = ("low", "medium", "high")
 

@@ -17,6 +17,7 @@ _ADVICE = {
     kinds.NOT_WORN: "Ask whether the band is being worn.",
     kinds.GATEWAY_FAULT: "Check the gateway.",
     kinds.DRIFT: "If a gateway or furniture has moved, the home needs a new labelled walk.",
+    kinds.UNUSABLE: "The page of each day gives its causes.",
 }
 
 
@@ -31,26 +32,36 @@ def last_day_due(last_known: date, today: date, thresholds: Thresholds) -> date:
 
 def technical_episodes(
     windows: pd.DataFrame, history: History, thresholds: Thresholds
-) -> Iterator[Episode]:
+) -> list[Episode]:
     """`windows` are all of a person's, in order."""
-    yield from _no_data(windows, history, thresholds.no_data_days)
+    found = list(_no_data(windows, history, thresholds.no_data_days))
     judged = windows[~windows.fault.isin([usability.EXCLUDED, usability.NO_DATA])]
     for kind, fault, least_days in (
         (kinds.NOT_WORN, usability.NOT_WORN, thresholds.not_worn_days),
         (kinds.GATEWAY_FAULT, usability.GATEWAY, thresholds.gateway_fault_days),
         (kinds.DRIFT, usability.DRIFT, thresholds.drift_days),
     ):
-        struck = judged.fault == fault
-        for days in spans_of(struck.groupby(judged.date).mean() >= 0.5, QUIET_DAYS):
-            if len(days) >= least_days:
-                reasons = judged.unusable_reason[struck & judged.date.between(days[0], days[-1])]
-                evidence = (
-                    f"{len(reasons)} window{'s' * (len(reasons) > 1)} could not be used "
-                    f"{dates_text(days[0], days[-1])}. The latest: {reasons.iloc[-1]}. "
-                    f"{_ADVICE[kind]}"
-                )
-                severity = HIGH if len(days) >= LONG_DAYS else MEDIUM
-                yield Episode(kind, days[0], days[least_days - 1], days[-1], severity, evidence)
+        found += _faults(kind, judged, judged.fault == fault, least_days)
+    # Whatever the causes, days must not be lost with nobody told.
+    for one in found:
+        judged = judged[~judged.date.between(one.first, one.last or date.max)]
+    return found + list(
+        _faults(kinds.UNUSABLE, judged, judged.fault != "", thresholds.unusable_days)
+    )
+
+
+def _faults(
+    kind: str, windows: pd.DataFrame, struck: pd.Series, least_days: int
+) -> Iterator[Episode]:
+    for days in spans_of(struck.groupby(windows.date).mean() >= 0.5, QUIET_DAYS):
+        if len(days) >= least_days:
+            reasons = windows.unusable_reason[struck & windows.date.between(days[0], days[-1])]
+            evidence = (
+                f"{len(reasons)} window{'s' * (len(reasons) > 1)} could not be used "
+                f"{dates_text(days[0], days[-1])}. The latest: {reasons.iloc[-1]}. {_ADVICE[kind]}"
+            )
+            severity = HIGH if len(days) >= LONG_DAYS else MEDIUM
+            yield Episode(kind, days[0], days[least_days - 1], days[-1], severity, evidence)
 
 
 def _no_data(windows: pd.DataFrame, history: History, least_days: int) -> Iterator[Episode]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from localisation.errors import InputError
 from medstate.settings import Settings
 
 
@@ -18,6 +19,7 @@ class Thresholds(Settings):
     not_worn_days: int = 2
     gateway_fault_days: int = 1
     drift_days: int = 2
+    unusable_days: int = 3
 
     def __post_init__(self) -> None:
         for name in vars(self):
@@ -25,6 +27,9 @@ class Thresholds(Settings):
                 self.check_range(name, 1, 365)
             elif name.endswith("_percent"):
                 self.check_range(name, 1, 99 if "fall" in name else 200)
+        for name in ("slowdown_percent", "activity_fall_percent"):
+            if getattr(self, name) > getattr(self, f"severe_{name}"):
+                raise InputError(f"{name} must not be above severe_{name}")
         self.check_range("standard_errors", 1, 10)
         self.check_range("off_like_probability", 0.1, 1)
         self.check_range("off_like_windows", 4, 200)

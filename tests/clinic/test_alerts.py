@@ -81,6 +81,13 @@ def test_resolving_takes_a_note_and_holds_unless_it_becomes_severe(person):
     assert night(person, replace(SLOW, severity="high")) == ["open"]
 
 
+def test_resolved_fault_reopens_when_later_days_have_it_too(person):
+    night(person, replace(FAULT, last=TODAY - timedelta(2)))
+    post("researcher", GATEWAY_FAULT, state="resolved", note="Plugged in.")
+    assert night(person, FAULT) == ["resolved"]
+    assert night(person, replace(FAULT, last=TODAY + timedelta(2))) == ["open"]
+
+
 def test_snooze_holds_for_everyone_and_then_the_alert_is_sent_again(person, mailoutbox):
     night(person, SLOW)
     post("clinician", state="snoozed", snooze_days=3)
@@ -157,6 +164,8 @@ def test_silence_raises_an_alert_that_an_excluded_period_withdraws(run, folder, 
     assert exported().status.tolist() == ["withdrawn"]
     windows = pd.read_csv(io.StringIO(export()["windows.csv"]))
     assert (windows.unusable_reason == "Excluded: =Away now").sum() == 4
+    edit("excluded.csv", lambda periods: periods.assign(end="2025-06-03"))
+    assert exported().status.tolist() == ["open"]
 
 
 def test_a_night_with_no_new_files_still_notices_that_days_pass(run, folder, edit, monkeypatch):

@@ -69,6 +69,13 @@ def test_new_labels_replace_the_localiser_only_on_request(run, folder, edit):
 
 
 @pytest.mark.usefixtures("analysed")
+def test_retraining_on_the_same_labels_does_not_split_the_baseline(run):
+    run("retrain", "trial", "house")
+    run("nightly")
+    assert {day.localiser for day in Day.objects.all()} == {Localiser.objects.latest("pk")}
+
+
+@pytest.mark.usefixtures("analysed")
 def test_new_set_up_leaves_earlier_days_as_they_were(run, folder):
     earlier = set(Day.objects.filter(date=date(2025, 6, 2)))
     with (folder / "study.toml").open("a") as toml:

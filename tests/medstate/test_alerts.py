@@ -60,7 +60,7 @@ def test_an_episode_is_one_alert_with_its_evidence_and_thresholds_can_be_set(rng
     assert day(22) <= one.raised <= day(24)
     assert "On 5 days from 9 Feb 2026 to 13 Feb 2026" in one.evidence
     assert "95% interval +" in one.evidence
-    assert episodes(history, slowdown_percent=70) == []
+    assert episodes(history, slowdown_percent=70, severe_slowdown_percent=90) == []
 
 
 def test_two_very_bad_days_raise_nothing(rng):
@@ -82,7 +82,7 @@ def test_a_change_that_the_control_shares_points_to_the_home(rng, theirs, severi
     control = replace(control, has_parkinsons=False)
     (one,) = episodes(replace(SLOWER.history("P", rng), control="C"), control)
     assert "For C, in the same home" in one.evidence
-    assert (one.severity, "points to the home" in one.evidence) == (severity, bool(theirs))
+    assert (one.severity, "may come from the home" in one.evidence) == (severity, bool(theirs))
     assert episodes(control) == []
 
 
@@ -99,6 +99,7 @@ def test_a_new_localiser_starts_a_new_baseline_and_raises_nothing(rng):
         (usability.GATEWAY, kinds.GATEWAY_FAULT),
         (usability.NOT_WORN, kinds.NOT_WORN),
         (usability.DRIFT, kinds.DRIFT),
+        (usability.NO_LOCALISER, kinds.UNUSABLE),
         (usability.EXCLUDED, None),
     ],
 )
@@ -117,6 +118,28 @@ def test_small_drift_from_the_baseline_days_is_a_fault_and_not_a_slowdown(rng):
     assert one.kind == kinds.DRIFT
     assert "Gateway g read 5 dB stronger than on the baseline days" in one.evidence
     assert "new labelled walk" in one.evidence
+
+
+def test_drift_early_in_the_baseline_does_not_become_the_standard(rng):
+    history = with_windows(
+        Walker(days=16).history("P", rng), range(4), gateways={"g": {"shift_db": 0}}
+    )
+    (one,) = episodes(with_windows(history, range(4, 16), gateways={"g": {"shift_db": -7}}))
+    assert (one.kind, one.first, one.last) == (kinds.DRIFT, day(4), day(15))
+
+
+def test_losing_the_daytime_does_not_make_slow_quiet_evenings_a_change(rng):
+    history = Walker(days=30, day_spread=0.03, activity_spread=0).history("P", rng)
+    (spell,) = history.spells
+    walks, windows = spell.crossings, spell.windows
+    evening = walks.start.dt.hour >= 18
+    walks = walks.assign(duration_s=walks.duration_s * (1 + 0.5 * evening))[
+        ~evening | (walks.index % 3 == 0)
+    ]
+    lost = (windows.date >= day(20)) & (windows.start.dt.hour < 18)
+    windows = windows.assign(fault=np.where(lost, usability.NOT_WORN, ""))
+    found = episodes(replace(history, spells=[replace(spell, windows=windows, crossings=walks)]))
+    assert [one.kind for one in found] == [kinds.NOT_WORN]
 
 
 def test_missing_days_raise_an_alert_unless_they_are_excluded(rng):

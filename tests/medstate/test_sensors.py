@@ -118,6 +118,12 @@ def test_window_says_so_when_one_wrist_carries_on(localiser):
     assert windows.worn_s.iloc[1] == pytest.approx({"left": 1800, "right": 14_400}, abs=5)
 
 
+def test_signal_that_keeps_breaking_off_is_not_a_quiet_quick_walker(localiser):
+    (band,) = bands()
+    band.strengths.dbm[band.strengths.steps % 150 < 35] = np.nan
+    assert "The signal broke off 4" in analyse(localiser, [band]).windows.unusable_reason[1]
+
+
 def test_a_nap_is_not_a_band_on_a_table(localiser):
     walker = walker_at(6, "bedroom")
     walker.stay(4 * 3600, Activity.SLEEP)

@@ -14,6 +14,12 @@ def test_sphere_and_shib_run_end_to_end_and_again_change_nothing(install, datase
     sphere, shib = exports[0]
     assert pd.read_csv(io.StringIO(shib["visits.csv"])).room.nunique() == 4
 
+    gateways = pd.read_csv(io.StringIO(sphere["window_gateways.csv"]))
+    faulty = gateways[~gateways.status.isin(["sound", "untested"])]
+    assert faulty[["participant", "gateway", "status"]].to_numpy().tolist() == [
+        ["S6", "Lounge_AP", "silent"]
+    ]
+
     # The study gives no labels for S3 and S8, so their annotations are a fair check.
     walks = pd.read_csv(io.StringIO(sphere["transitions.csv"]), parse_dates=["start"])
     for number in (3, 8):

@@ -41,7 +41,8 @@ class Command(HomegaitCommand):
         self.stdout.write(f"{home}: learnt from {minutes} of labels.")
         if unseen := sorted(room for room, seconds in localiser.labelled_s.items() if not seconds):
             self.note(
-                f"{home}: {', '.join(unseen)} had no labels, and may pass for other rooms and spoil their walks"
+                f"{home}: {', '.join(unseen)} had no labels, so may pass for other rooms, "
+                "and spoil the timing of walks to those"
             )
         if why := localiser.setup.why_untimed(localiser):
             self.note(f"{home}: {why}. {ROOM_USE_ONLY}")
