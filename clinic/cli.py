@@ -1,5 +1,7 @@
 """The `homegait` command: Django's, with a database that looks after itself."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -36,6 +38,9 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "clinic.settings")
+    # Searching the libraries' objects for garbage, as they load and at exit, takes a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands

@@ -128,8 +128,9 @@ class GatewayTest:
 
 def _is_stuck(reading_dbm: np.ndarray) -> np.ndarray:
     """Faint packets are heard only in a narrow band, so their sameness proves nothing."""
-    highest, lowest = (f.reduce(reading_dbm, axis=0, initial=np.nan) for f in (np.fmax, np.fmin))
-    enough = (~np.isnan(reading_dbm)).sum(axis=0) >= _STUCK_READINGS
+    by_gateway = np.ascontiguousarray(reading_dbm.T)
+    highest, lowest = (f.reduce(by_gateway, axis=1, initial=np.nan) for f in (np.fmax, np.fmin))
+    enough = (~np.isnan(by_gateway)).sum(axis=1) >= _STUCK_READINGS
     return enough & (highest == lowest) & (highest > IN_RANGE_DBM)
 
 

@@ -114,7 +114,8 @@ class CsvFile:
 
 
 def _count_lines(block: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+    parts = np.array_split(np.frombuffer(block, np.uint8), 16)  # each stays in the cache
+    return sum(int(np.count_nonzero(part == ord("\n"))) for part in parts)
 
 
 def _without_open_quotes(block: bytes) -> tuple[bytes, int]:
