@@ -32,7 +32,9 @@ def _cells(values: pd.Series, column: Column) -> pd.Series:
         return values.fillna("").astype(str).str.replace(_FORMULA, r"'\1", regex=True)
     if column.type == "boolean":
         return values.map({True: "true", False: "false"})
-    return values if column.decimals is None else values.astype(float).round(column.decimals)
+    if column.decimals is None:
+        return values
+    return values.astype(float).round(column.decimals) + 0.0  # databases differ over -0.0
 
 
 def _iso_times(times: pd.Series) -> pd.Series:
