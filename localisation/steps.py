@@ -27,6 +27,10 @@ def times_of(steps: np.ndarray) -> pd.DatetimeIndex:
     return pd.to_datetime(np.asarray(steps, dtype=np.int64) * STEP_MS, unit="ms", utc=True)
 
 
+def unix_ms(times: pd.Series) -> np.ndarray:
+    return times.dt.as_unit("ms").astype("int64").to_numpy()
+
+
 def runs(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the starts and stops of the runs of equal values."""
     changes = np.flatnonzero(values[1:] != values[:-1]) + 1

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from localisation.home import Home, find_name
-from localisation.steps import STEP_MS, runs, times_of
+from localisation.steps import STEP_MS, runs, times_of, unix_ms
 
 UNKNOWN = -1
 
@@ -52,10 +52,7 @@ class RoomTrack:
 
 def label_steps(labels: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Return each label's first step and the one after its last. A step's middle decides."""
-    start, stop = (
-        (labels[end].dt.as_unit("ms").astype("int64").to_numpy() + STEP_MS // 2 - 1) // STEP_MS
-        for end in ("start", "end")
-    )
+    start, stop = ((unix_ms(labels[end]) + STEP_MS // 2 - 1) // STEP_MS for end in ("start", "end"))
     return start, stop
 
 

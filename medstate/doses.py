@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 import numpy as np
 import pandas as pd
 
+from localisation.steps import unix_ms
 from medstate.history import History
 
 # Agonists and inhibitors last too long to show wearing-off. A dose with no drug is levodopa.
@@ -51,4 +52,4 @@ def _dates(times: pd.Series, history: History) -> list[date]:
 
 
 def _unix_s(times: pd.Series) -> np.ndarray:
-    return times.dt.as_unit("ms").astype("int64").to_numpy() / 1000
+    return unix_ms(times) / 1000

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from localisation.steps import unix_ms
+
 ON, OFF, MIXED = "ON", "OFF", "mixed"
 _MOST, _LITTLE = 0.5, 0.1
 
@@ -33,13 +35,9 @@ def _share(starts: pd.Series, ends: pd.Series, periods: pd.DataFrame) -> np.ndar
     """Return how much of each span the periods cover. Where they overlap, time counts once."""
     if periods.empty:
         return np.zeros(len(starts))
-    edges = np.concatenate([_ms(periods.start), _ms(periods.end)])
+    edges = np.concatenate([unix_ms(periods.start), unix_ms(periods.end)])
     order = np.argsort(edges, kind="stable")
     open_after = np.repeat([1, -1], len(periods))[order].cumsum() > 0
     covered = np.concatenate([[0], (np.diff(edges[order]) * open_after[:-1]).cumsum()])
-    before, after = (np.interp(_ms(times), edges[order], covered) for times in (starts, ends))
-    return ((after - before) / np.maximum(_ms(ends) - _ms(starts), 1)).round(6)
-
-
-def _ms(times: pd.Series) -> np.ndarray:
-    return times.dt.as_unit("ms").astype("int64").to_numpy()
+    before, after = (np.interp(unix_ms(times), edges[order], covered) for times in (starts, ends))
+    return ((after - before) / np.maximum(unix_ms(ends) - unix_ms(starts), 1)).round(6)

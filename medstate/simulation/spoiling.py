@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from localisation.steps import unix_ms
 from medstate.simulation.acceleration import resting_g
 from medstate.simulation.faults import (
     BandOnTable,
@@ -77,7 +78,7 @@ def _place_in_chain(fault: Fault) -> int:
 
 
 def _struck(table: pd.DataFrame, fault: Fault) -> np.ndarray:
-    time_s = table.timestamp.dt.as_unit("ms").astype("int64").to_numpy() / 1000
+    time_s = unix_ms(table.timestamp) / 1000
     during = (fault.start_s <= time_s) & (time_s < fault.end_s)
     if isinstance(fault, GatewayFault):
         return during & (table.gateway == fault.gateway).to_numpy()
