@@ -74,9 +74,10 @@ def find_header(text: str, check: HeaderCheck) -> Header:
 def checked_columns(columns: tuple[str, ...]) -> tuple[str, ...]:
     if len(columns) > MAX_COLUMNS:
         raise InputError(f"has {len(columns)} columns, and the limit is {MAX_COLUMNS}")
+    columns = tuple(_TYPED_WITH_SPACES.get(name, name) for name in columns)
     if twice := next((name for name in columns if name and columns.count(name) > 1), None):
         raise InputError(f"has two columns named {shorten(twice)}")
-    return tuple(_TYPED_WITH_SPACES.get(name, name) for name in columns)
+    return columns
 
 
 def shorten(value: object, limit: int = 120) -> str:

@@ -235,3 +235,9 @@ def test_simulated_people_never_join_a_real_study(run, folder):
 def test_unknown_owner_is_refused(run, folder):
     with pytest.raises(CommandError, match="no user 'nobody'"):
         run("import_study", folder, "--owner=nobody")
+
+
+def test_two_spellings_of_one_column_are_refused_by_name(run, folder, edit):
+    edit("doses.csv", lambda doses: doses.assign(**{"Dose mg": "50"}))
+    with pytest.raises(CommandError, match=r"doses\.csv: has two columns named 'dose_mg'"):
+        run("import_study", folder)
