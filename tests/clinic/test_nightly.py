@@ -142,3 +142,23 @@ def test_stay_that_passes_midnight_is_one_visit(run, tmp_path, export):
     visits = pd.read_csv(io.StringIO(export()["visits.csv"]))
     midnight = "2025-06-03T00:00:00.000+01:00"
     assert visits[(visits.start < midnight) & (visits.end > midnight)].room.tolist() == ["bedroom"]
+
+
+@pytest.mark.parametrize("lacks", ["a hub", "crossings"])
+def test_home_that_cannot_be_timed_is_told_so_and_keeps_its_room_use(
+    run, folder, edit, export, lacks
+):
+    if lacks == "a hub":
+        description = folder / "study.toml"
+        description.write_text(description.read_text().replace('hubs = ["hall"]', "hubs = []"))
+    else:
+        edit("labels/house.csv", lambda rows: rows.drop(rows.index[rows.room == "hall"][2:]))
+    said = run("import_study", folder) + run("nightly")
+    assert ("no hall or stairs" if lacks == "a hub" else "and the home has 2") in said
+    assert "Room use is reported, but no slowdown or state" in said
+    tables = {
+        name: pd.read_csv(io.StringIO(text)) for name, text in export().items() if "csv" in name
+    }
+    assert tables["window_rooms.csv"].room_s.sum() > 3600
+    assert tables["window_pairs.csv"].empty
+    assert tables["windows.csv"][["walks", "off_probability"]].isna().all(axis=None)
