@@ -3,7 +3,7 @@
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
 
-from clinic.models import Alert, Membership, Participant, Study, User
+from clinic.models import Alert, Membership, Participant, Record, Study, TreatmentChange, User
 from clinic.models.alerts import AlertQuerySet
 from medstate.alerts.episodes import CLINICAL
 
@@ -35,10 +35,27 @@ def alerts_for(member: Membership) -> AlertQuerySet:
     return Alert.objects.filter(_addressed_to(Membership.objects.filter(pk=member.pk)))
 
 
+def assignees_of(alert: Alert) -> QuerySet[User]:
+    """A clinician may be given any alert, and a researcher a technical one."""
+    members = Membership.objects.filter(study=alert.participant.study_id)
+    able = Q(clinician=True) | Q(researcher=True)
+    members = members.filter(clinician=True) if alert.is_clinical else members.filter(able)
+    return User.objects.filter(is_active=True, pk__in=members.values("user")).order_by("username")
+
+
+def may_edit(user: User | AnonymousUser, study: Study, record: type[Record]) -> bool:
+    """Clinicians record treatment. Researchers too may keep doses, states and excluded periods."""
+    roles = Q(clinician=True)
+    if record is not TreatmentChange:
+        roles |= Q(researcher=True)
+    return user.is_superuser or study.members.filter(roles, user=user.pk).exists()
+
+
 def _addressed_to(members: QuerySet[Membership]) -> Q:
-    """Clinical alerts go to clinicians, and technical ones to researchers."""
+    """Clinical alerts go to clinicians, and technical ones to researchers or their assignee."""
     clinician, researcher = (
         Q(participant__study__in=members.filter(**{role: True}).values("study"))
         for role in ("clinician", "researcher")
     )
-    return (Q(kind__in=CLINICAL) & clinician) | (~Q(kind__in=CLINICAL) & researcher)
+    clinical, assigned = Q(kind__in=CLINICAL), Q(assignee__in=members.values("user"))
+    return ((clinical | assigned) & clinician) | (~clinical & researcher)

@@ -2,26 +2,39 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from datetime import date, time, timedelta
 from typing import Any
 
 import pandas as pd
 from django.db.models import QuerySet
 
 from clinic import storage
-from clinic.models import LongCrossing, Participant, Segment, Setup, Transition, Window
+from clinic.models import (
+    LongCrossing,
+    Participant,
+    Segment,
+    Setup,
+    StoredCourse,
+    Transition,
+    Window,
+)
 from localisation.recording import Recording
 from medstate.classifier import SCORES
+from medstate.course import Course
+from medstate.history import History, Treatment
+from medstate.patterns import SLOWDOWN_COLUMNS
 from medstate.recorded_states import recorded_state
+from medstate.rules import day_bounds
 from medstate.transitions import pair_name
+from medstate.usability import DRIFT
 from medstate.windows import summarise_pairs
 
 _TIME = "datetime64[ms, UTC]"
-_SLOWDOWN = ("slowdown_percent", "slowdown_low_percent", "slowdown_high_percent")
-_AGAINST_BASELINE = ("walks", "over_cap", *_SLOWDOWN)
+_AGAINST_BASELINE = ("walks", "over_cap", *SLOWDOWN_COLUMNS)
 _MEASURED = ("duration_s", "observed_s", "usable_s", "longest_stay_s", "confidence")
 _TYPES = (
     dict.fromkeys(["start", "end", "time"], _TIME)
-    | dict.fromkeys([*_MEASURED, *_SLOWDOWN, *SCORES], "float64")
+    | dict.fromkeys([*_MEASURED, *SLOWDOWN_COLUMNS, *SCORES], "float64")
     | dict.fromkeys(["walks", "over_cap", "night_toilet_visits"], "Int64")
 )
 
@@ -42,7 +55,7 @@ def windows_of(participant: Participant, **filters: object) -> pd.DataFrame:
     """Return windows with their quality, recorded state and findings."""
     windows = frame(
         Window.objects.filter(day__participant=participant, **filters),
-        *("start", "end", "observed_s", "worn_s", "gateways", "room_s", "unusable_reason"),
+        *("start", "end", "observed_s", "worn_s", "gateways", "room_s", "fault", "unusable_reason"),
         *("day__date", "day__setup"),
         *(f"finding__{name}" for name in (*_AGAINST_BASELINE, *SCORES)),
         *("finding__drift", "finding__note", "finding__no_probability_reason"),
@@ -53,14 +66,55 @@ def windows_of(participant: Participant, **filters: object) -> pd.DataFrame:
     recorded = recorded_state(
         windows.start,
         windows.end,
-        states_of(participant),
+        _states_around(participant, windows),
         unrecorded_is_on=participant.study.rules.unrecorded_is_on,
     )
     return windows.assign(
+        fault=windows.fault.mask(drift != "", DRIFT),
         unusable_reason=unusable,
         room_s=[{} if why else rooms for why, rooms in zip(unusable, windows.room_s, strict=True)],
         recorded_state=recorded,
         no_probability_reason=windows.no_probability_reason.mask(waiting, "Waiting to be analysed"),
+    )
+
+
+def _states_around(participant: Participant, windows: pd.DataFrame) -> pd.DataFrame:
+    """Return the states that touch the windows, or else any one, to show that there is a diary."""
+    states = participant.states.all()
+    near = (
+        states.filter(start__lt=windows.end.max(), end__gt=windows.start.min())
+        if len(windows)
+        else states.none()
+    )
+    return frame(near if near.exists() else states[:1], "start", "end", "state")
+
+
+def course_of(participant: Participant | None) -> Course | None:
+    """Return None for someone who has no analysed day."""
+    stored = StoredCourse.objects.filter(participant=participant) if participant else None
+    files = stored.values_list("windows", "days", "walks").first() if stored is not None else None
+    return Course.from_parquet(*files) if files else None
+
+
+def treatment_of(participant: Participant, dates: tuple[date, date] | None = None) -> History:
+    """Return a history that holds only the treatment, with the doses that bear on some dates."""
+    zone, doses, changes = participant.home.zone, participant.doses.all(), participant.changes.all()
+    if dates:
+        start, end = day_bounds(dates[0] - timedelta(1), zone)[0], day_bounds(dates[1], zone)[1]
+        doses = doses.filter(time__range=(start, end))
+
+    def clock_times(text: str) -> list[time]:
+        return [time.fromisoformat(at) for at in text.split()]
+
+    return History(
+        participant.code,
+        participant.has_parkinsons,
+        zone,
+        spells=[],
+        doses=frame(doses, "time", "drug"),
+        usual_doses=clock_times(participant.usual_doses),
+        changes=[Treatment(one.date, clock_times(one.usual_doses) or None) for one in changes],
+        renewals=[one.date + timedelta(1) for one in changes if one.renews_baseline],
     )
 
 
@@ -71,6 +125,7 @@ def days_of(participant: Participant, **filters: object) -> pd.DataFrame:
         rows,
         *("date", "setup", "longest_stay_s", "night_toilet_visits"),
         *(f"finding__{name}" for name in ("usable_s", "in_baseline", *_AGAINST_BASELINE)),
+        "finding__baseline_from",
     )
     drifted = days.index.isin(
         rows.filter(windows__finding__drift__gt="").values_list("pk", flat=True)

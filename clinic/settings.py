@@ -49,9 +49,11 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django_htmx",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -61,6 +63,17 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "style-src": ["'self'", "'unsafe-inline'"],  # Plotly styles its drawings inline
+        "img-src": ["'self'", "data:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
 ROOT_URLCONF = "clinic.web.urls"
 TEMPLATES = [
     {
@@ -69,11 +82,12 @@ TEMPLATES = [
         "DIRS": [] if (PACKAGE / "templates").is_dir() else [PACKAGE.parent / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
+            "builtins": ["clinic.templatetags.figures", "clinic.templatetags.links"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
         },
     }
 ]
@@ -115,7 +129,10 @@ except (ValueError, ParseException) as error:
     raise ImproperlyConfigured(
         "HOMEGAIT_SCHEDULE must be a crontab line, like 0 2 * * *"
     ) from error
-CELERY_BEAT_SCHEDULE = {"night": {"task": "clinic.tasks.start_night", "schedule": _schedule}}
+CELERY_BEAT_SCHEDULE = {
+    "night": {"task": "clinic.tasks.start_night", "schedule": _schedule},
+    "edits": {"task": "clinic.tasks.catch_up", "schedule": 60, "options": {"expires": 60}},
+}
 
 # With debug off, Django would only mail its errors, to nobody.
 LOGGING = {

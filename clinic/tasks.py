@@ -4,7 +4,7 @@ import logging
 
 from clinic.celery import app
 from clinic.models import Job, Study
-from clinic.pipeline import runner
+from clinic.pipeline import night, runner
 from clinic.services.digests import send_digests
 
 logger = logging.getLogger(__name__)
@@ -17,6 +17,11 @@ def start_night() -> None:
     Job.objects.unfinished().update(state=Job.State.WAITING)
     for study_id in Study.objects.values_list("pk", flat=True):
         _queue_next(study_id)
+
+
+@app.task
+def catch_up() -> None:
+    night.run_hurried()
 
 
 @app.task

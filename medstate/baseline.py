@@ -5,10 +5,11 @@ A slowdown is the logarithm of a ratio of durations. `as_percent` words it.
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from medstate.pace import PaceModel, Walks
 
@@ -30,7 +31,7 @@ def baseline_days(usable: pd.DataFrame) -> list[date]:
     return sorted(set(usable.date))[:FROZEN_DAYS]
 
 
-def as_percent(slowdown: pd.Series) -> pd.Series:
+def as_percent(slowdown: ArrayLike) -> Any:
     """Return how much longer walks took."""
     return 100 * np.expm1(slowdown)
 
@@ -54,9 +55,8 @@ class Baseline:
     walks_per_s: float
 
     @classmethod
-    def of(cls, usable: pd.DataFrame, walks: pd.DataFrame) -> Self:
+    def of(cls, usable: pd.DataFrame, walks: pd.DataFrame, days: list[date]) -> Self:
         """`usable` windows and their `walks` are one spell's, and both have a date."""
-        days = baseline_days(usable)
         if len(days) < PROVISIONAL_DAYS:
             raise NoBaseline(
                 f"A baseline needs {PROVISIONAL_DAYS} usable days, and has {len(days)}"

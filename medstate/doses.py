@@ -19,19 +19,10 @@ _FORGOTTEN_H = 16  # longer than any night: after this, a dose was probably not 
 
 
 def since_last_dose(times: pd.Series, history: History) -> pd.DataFrame:
-    """Return the `hours` since a dose, or NaN, and whether that dose is `assumed`.
-
-    The usual schedule stands in on each day that has no recorded dose of levodopa.
-    """
-    taken = history.doses.time[history.doses.drug.map(_LEVODOPA.search).notna()]
-    days = set(_dates(times, history))
-    unrecorded = (days | {day - timedelta(1) for day in days}) - set(_dates(taken, history))
-    usual = [
-        datetime.combine(day, at, history.zone).timestamp()
-        for day in unrecorded
-        for at in history.usual_doses
-    ]
-    doses_s = np.array([-np.inf, *_unix_s(taken), *usual])
+    """Return the `hours` since a dose, or NaN, and whether that dose is `assumed`."""
+    taken, days = _levodopa(history), set(_dates(times, history))
+    usual = assumed_doses(days | {day - timedelta(1) for day in days}, history)
+    doses_s = np.concatenate([[-np.inf], _unix_s(taken), [one.timestamp() for one in usual]])
     order = doses_s.argsort()
     last = order[np.searchsorted(doses_s[order], _unix_s(times), "right") - 1]
     hours = (_unix_s(times) - doses_s[last]) / 3600
@@ -39,6 +30,24 @@ def since_last_dose(times: pd.Series, history: History) -> pd.DataFrame:
         {"hours": np.where(hours < _FORGOTTEN_H, hours, np.nan), "assumed": last > len(taken)},
         times.index,
     )
+
+
+def assumed_doses(days: set[date], history: History) -> list[datetime]:
+    """The usual schedule stands in on each day that has no recorded dose of levodopa."""
+    return [
+        datetime.combine(day, at, history.zone)
+        for day in sorted(days - set(_dates(_levodopa(history), history)))
+        for at in history.usual_doses_on(day)
+    ]
+
+
+def is_levodopa(drug: str) -> bool:
+    return bool(_LEVODOPA.search(drug))
+
+
+def _levodopa(history: History) -> pd.Series:
+    drugs = history.doses.drug
+    return history.doses.time[drugs.isin(list(filter(is_levodopa, drugs.unique())))]
 
 
 def _dates(times: pd.Series, history: History) -> list[date]:

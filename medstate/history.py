@@ -30,6 +30,14 @@ class Spell:
 
 
 @dataclass(frozen=True)
+class Treatment:
+    """A change of treatment."""
+
+    date: date
+    usual_doses: Sequence[time] | None = None  # from that day on; None keeps the schedule
+
+
+@dataclass(frozen=True)
 class History:
     participant: str
     has_parkinsons: bool
@@ -41,6 +49,12 @@ class History:
     excluded: Sequence[Exclusion] = ()
     control: str = ""  # a participant without Parkinson's in the same home
     expected: tuple[date, date] | None = None  # the first and last days whose data is due
+    changes: Sequence[Treatment] = ()  # in order
+    renewals: Sequence[date] = ()  # on which a new baseline starts, in order
+
+    def usual_doses_on(self, day: date) -> Sequence[time]:
+        changed = (one.usual_doses for one in reversed(self.changes) if one.date <= day)
+        return next((times for times in changed if times is not None), self.usual_doses)
 
 
 def why_untimed(home: Home, labelled_crossings: int | None) -> str:

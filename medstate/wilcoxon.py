@@ -53,12 +53,11 @@ def holm(p: pd.Series) -> pd.Series:
     return (ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1).reindex(p.index)
 
 
-def compare_states(transitions: pd.DataFrame) -> pd.DataFrame:
-    """Test each pair on each person's mean OFF minus mean ON duration, and return a row for each.
+def state_means(transitions: pd.DataFrame) -> pd.DataFrame:
+    """Return each person's mean ON and OFF durations, by pair and participant.
 
     `transitions` have a participant, spell, pair, duration_s and recorded_state. Durations are
-    compared only within one spell. Homes differ, so ALL_PAIRS takes log ratios. It is one test,
-    and stands outside the family that Holm's method adjusts.
+    compared only within one spell. ALL_PAIRS has their geometric means over pairs.
     """
     keys = ["pair", "participant", "spell"]
     means = {
@@ -67,16 +66,27 @@ def compare_states(transitions: pd.DataFrame) -> pd.DataFrame:
     }
     both = pd.DataFrame(means).dropna()
     if both.empty:
+        return both
+    pooled = np.exp(np.log(both).groupby("participant").mean())
+    by_pair = both.groupby(["pair", "participant"]).mean()
+    return pd.concat([by_pair, pd.concat({ALL_PAIRS: pooled}, names=["pair"])])
+
+
+def compare_states(means: pd.DataFrame) -> pd.DataFrame:
+    """Test each pair of `state_means` on OFF minus ON, and return a row for each.
+
+    Homes differ, so ALL_PAIRS takes log ratios. It is one test, and stands outside the family
+    that Holm's method adjusts.
+    """
+    if means.empty:
         return pd.DataFrame()
-    people = both.groupby(["pair", "participant"]).mean()
+    people, overall = means.drop(ALL_PAIRS, level="pair"), means.xs(ALL_PAIRS)
     pairs = pd.DataFrame(
         _row(pair, one[OFF] - one[ON])
         | {"mean_on_s": one[ON].mean(), "mean_off_s": one[OFF].mean()}
         for pair, one in people.groupby("pair")
     )
-    pooled = pd.DataFrame(
-        [_row(ALL_PAIRS, np.log(both[OFF] / both[ON]).groupby("participant").mean())]
-    )
+    pooled = pd.DataFrame([_row(ALL_PAIRS, np.log(overall[OFF] / overall[ON]))])
     pooled[_EFFECT] = pooled[_EFFECT].apply(as_percent)
     return pd.concat([_adjusted(pairs, "s"), _adjusted(pooled, "%")], ignore_index=True)
 

@@ -80,7 +80,7 @@ def simulate_walk(
 
 
 def simulate_day(person: simulation.Person, hours: float, seed: int = 0) -> Lesson:
-    day = simulation.DEMO.first_date
+    day = simulation.EXAMPLE.first_date
     walker = simulation.Walker(person, person.plan.clock_s(day, 6), np.random.default_rng(seed))
     simulation.daily_routine(walker, day, walker.now_s + hours * 3600)
     return observe(walker)

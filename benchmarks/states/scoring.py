@@ -102,7 +102,7 @@ class Scored:
     def _with_truth(self, table: str, end: str) -> pd.DataFrame:
         parts = []
         for one in self.histories:
-            for spell in self.findings.people[one.participant].spells * one.has_parkinsons:
+            for spell in self.findings.people[one.participant].periods * one.has_parkinsons:
                 rows = getattr(spell, table)
                 truth = recorded_state(rows.start, rows[end] + pd.Timedelta("1ms"), one.states)
                 parts.append(rows.assign(participant=one.participant, true_state=truth))

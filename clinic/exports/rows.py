@@ -7,6 +7,7 @@ import pandas as pd
 
 from clinic import queries
 from clinic.models import Analysis, Participant, ParticipantFinding, Study, Visit
+from clinic.pipeline.histories import people_of
 from medstate.rules import day_bounds
 
 RowsOf = Callable[[Participant], pd.DataFrame]
@@ -14,7 +15,7 @@ RowsOf = Callable[[Participant], pd.DataFrame]
 
 def each_person(rows_of: RowsOf) -> Callable[[Study], Iterator[pd.DataFrame]]:
     def parts(study: Study) -> Iterator[pd.DataFrame]:
-        for person in sorted(study.participants.select_related("home"), key=lambda one: one.code):
+        for person in people_of(study):
             rows = rows_of(person)
             times = rows.select_dtypes("datetimetz").items()
             local = {name: column.dt.tz_convert(person.home.zone) for name, column in times}

@@ -11,6 +11,7 @@ from clinic.exports.schema import (
     Table,
     slowdown_columns,
 )
+from clinic.models import TreatmentChange
 
 _CONFIDENCE = Column("confidence", "number", "A score from 0 to 1, higher if surer.", decimals=2)
 _PAIR = Column("pair", "string", "The two rooms, in alphabetical order.")
@@ -118,6 +119,7 @@ TABLES = (
             Column("date", "date", "The day."),
             Column("usable_s", "number", "The time observed in usable windows.", "s", 1),
             Column("in_baseline", "boolean", "Whether it is one of the baseline's days."),
+            Column("baseline_from", "date", "Only days that share this date can be compared."),
             *AGAINST_BASELINE,
             Column("longest_stay_s", "number", "The longest unbroken stay in one room.", "s", 1),
             Column("night_toilet_visits", "integer", "Trips from 00:00 to 06:00."),
@@ -177,6 +179,18 @@ TABLES = (
             _TOO_FEW,
         ),
         each_person(rows.rank_sum),
+    ),
+    Table(
+        "treatment_changes",
+        "A change of treatment that a clinician recorded.",
+        (
+            PARTICIPANT,
+            Column("date", "date", "The day of the change."),
+            Column("note", "string", "What changed."),
+            Column("usual_doses", "string", "The new times of levodopa; empty if unchanged."),
+            Column("renews_baseline", "boolean", "Whether a new baseline starts the next day."),
+        ),
+        each_person(lambda person: queries.frame(person.changes.all(), *TreatmentChange.FACTS)),
     ),
     Table(
         "alerts",

@@ -39,11 +39,17 @@ class Alert(models.Model):
     state = models.CharField(max_length=12, choices=State, default=State.OPEN)
     due_at = models.DateTimeField(help_text="When it last opened, or when its snooze ends.")
     withdrawn = models.BooleanField(default=False)
+    assignee = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    assigned_at = models.DateTimeField(null=True)
 
     objects = AlertQuerySet.as_manager()
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()}: {self.participant}"
+        return f"{self.title}: {self.participant}"
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.kind]
 
     @property
     def is_clinical(self) -> bool:
@@ -61,7 +67,7 @@ class AlertEvent(models.Model):
     alert = models.ForeignKey(Alert, models.CASCADE, related_name="events")
     time = models.DateTimeField(auto_now_add=True)
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    action = models.CharField(max_length=60)
+    action = models.CharField(max_length=200)
     note = models.TextField(blank=True)
 
     class Meta:

@@ -1,5 +1,6 @@
 """What rests on many days. All of a study's findings are replaced together."""
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
 from clinic.models.participants import Participant
@@ -14,6 +15,8 @@ class Analysis(models.Model):
     fingerprint = models.CharField(max_length=64)
     validation = models.JSONField(null=True)
     wilcoxon = models.JSONField()
+    state_means = models.JSONField(default=dict, help_text="By pair: rows of code, ON and OFF s.")
+    groups = models.JSONField(default=list)
 
     class Meta:
         verbose_name_plural = "analyses"
@@ -63,6 +66,7 @@ class DayFinding(AgainstBaseline):
     day = models.OneToOneField(Day, models.CASCADE, related_name="finding")
     usable_s = models.FloatField()
     in_baseline = models.BooleanField()
+    baseline_from = models.DateField(null=True, help_text="Days that share it can be compared.")
 
 
 class ParticipantFinding(Finding):
@@ -70,3 +74,13 @@ class ParticipantFinding(Finding):
     control = models.ForeignKey(Participant, models.SET_NULL, null=True, related_name="+")
     patterns = models.JSONField()
     rank_sum = models.JSONField(null=True)
+    glance = models.JSONField(null=True, encoder=DjangoJSONEncoder)
+
+
+class StoredCourse(Finding):
+    """The tables of a `Course` as Parquet, so that a page opens a year in milliseconds."""
+
+    participant = models.OneToOneField(Participant, models.CASCADE, related_name="+")
+    windows = models.BinaryField()
+    days = models.BinaryField()
+    walks = models.BinaryField()

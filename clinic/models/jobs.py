@@ -16,6 +16,9 @@ class JobQuerySet(models.QuerySet["Job"]):
     def failed(self) -> Self:
         return self.filter(state=Job.State.FAILED)
 
+    def hurried(self) -> Self:
+        return self.unfinished().filter(hurried=True)
+
     def out_of_date(self) -> Self:
         return self.unfinished() | self.failed()
 
@@ -43,6 +46,7 @@ class Job(models.Model):
     date = models.DateField(null=True)
 
     state = models.CharField(max_length=8, choices=State, default=State.WAITING)
+    hurried = models.BooleanField(default=False, help_text="Someone at a page is waiting for it.")
     attempts = models.PositiveSmallIntegerField(default=0)
     message = models.TextField(blank=True)
     version = models.PositiveSmallIntegerField(default=0, help_text="Of the stage's method.")

@@ -1,4 +1,4 @@
-"""Participants, known only by a code, and what is written down about them."""
+"""Participants, known only by a code."""
 
 from django.db import models
 
@@ -32,53 +32,6 @@ class Participant(models.Model):
     def __str__(self) -> str:
         return self.code
 
-
-class RecordedState(models.Model):
-    class State(models.TextChoices):
-        ON = "ON", "ON"
-        OFF = "OFF", "OFF"
-
-    participant = models.ForeignKey(Participant, models.CASCADE, related_name="states")
-    start = models.DateTimeField()
-    end = models.DateTimeField()
-    state = models.CharField(max_length=3, choices=State)
-
-    class Meta:
-        ordering = ["start", "end", "state"]
-        constraints = [
-            models.CheckConstraint(
-                condition=models.Q(end__gte=models.F("start")), name="state_ends_after_start"
-            )
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.state} from {self.start}"
-
-
-class ExcludedPeriod(models.Model):
-    """A holiday, a hospital stay or visitors: time that says nothing of ordinary life at home."""
-
-    participant = models.ForeignKey(Participant, models.CASCADE, related_name="excluded")
-    start = models.DateTimeField()
-    end = models.DateTimeField()
-    reason = models.CharField(max_length=200)
-
-    class Meta:
-        ordering = ["start", "end", "reason"]
-
-    def __str__(self) -> str:
-        return self.reason
-
-
-class Dose(models.Model):
-    participant = models.ForeignKey(Participant, models.CASCADE, related_name="doses")
-    time = models.DateTimeField()
-    drug = models.CharField(max_length=100, blank=True)
-    dose_mg = models.FloatField(null=True)
-
-    class Meta:
-        ordering = ["time", "drug"]
-
-    def __str__(self) -> str:
-        amount = "" if self.dose_mg is None else f" {self.dose_mg:g} mg"
-        return (self.drug or "dose") + amount
+    @property
+    def has_parkinsons(self) -> bool:
+        return self.group == self.Group.PD

@@ -1,5 +1,7 @@
 """Studies, and the staff who work in them."""
 
+from functools import cached_property
+
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 
@@ -30,6 +32,14 @@ class Study(models.Model):
     def named(name: str) -> "Study | None":
         """Find a study whatever the letter case, in the same way on every database."""
         return next((one for one in Study.objects.all() if fold(one.name) == fold(name)), None)
+
+    @cached_property
+    def progress(self) -> str:
+        """Return whether its results are behind: hurried, failed or waiting, or else nothing."""
+        behind = set(self.jobs.out_of_date().values_list("hurried", "state").distinct())
+        if any(hurried for hurried, _ in behind):
+            return "hurried"
+        return "failed" if (False, "failed") in behind else "waiting" if behind else ""
 
     @property
     def rules(self) -> Rules:

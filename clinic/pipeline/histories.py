@@ -1,7 +1,8 @@
 """A study's stored rows, as the histories that its findings are made from."""
 
 from collections.abc import Callable
-from datetime import date, time
+from dataclasses import replace
+from datetime import date
 from typing import Any
 
 import pandas as pd
@@ -66,15 +67,11 @@ def history_of(
                     ]
                 ).sort_values("start", ignore_index=True)
                 spells.append(Spell(windows, crossings, pairs(setup), setup.why_untimed(localiser)))
-    return History(
-        person.code,
-        person.group == Participant.Group.PD,
-        person.home.zone,
-        spells,
-        queries.states_of(person),
-        queries.frame(person.doses.all(), "time", "drug"),
-        [time.fromisoformat(at) for at in person.usual_doses.split()],
-        list(person.excluded.values_list("start", "end", "reason")),
-        control.code if control else "",
-        due,
+    return replace(
+        queries.treatment_of(person),
+        spells=spells,
+        states=queries.states_of(person),
+        excluded=list(person.excluded.values_list("start", "end", "reason")),
+        control=control.code if control else "",
+        expected=due,
     )

@@ -44,8 +44,19 @@ def mark_days(participant: Participant, periods: Iterable[tuple[datetime, dateti
     _reopen(participant.jobs.filter(date__in=nearby - recorded))
 
 
+def mark_recorded_days(participant: Participant, start: datetime, end: datetime) -> None:
+    dates = [moment.astimezone(participant.home.zone).date() for moment in (start, end)]
+    _reopen(participant.jobs.filter(date__range=dates))
+
+
 def mark_study(study: Study) -> None:
     _mark(f"study {study.pk}", stage=Job.Stage.STUDY, study=study)
+
+
+def hurry(study: Study) -> None:
+    """Mark a study, and ask that it does not wait for the night."""
+    mark_study(study)
+    study.jobs.filter(stage=Job.Stage.STUDY).update(hurried=True)
 
 
 def _mark(key: str, **subject: object) -> None:

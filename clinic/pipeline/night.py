@@ -1,4 +1,4 @@
-"""A whole night's work in this process."""
+"""A whole night's work in this process, or the part of it that cannot wait."""
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -30,6 +30,15 @@ def run_night() -> Counter[int]:
         stored[stage] += count
         wait = not count
     return stored
+
+
+def run_hurried() -> None:
+    """Bring up to date each study that was edited on a page, leaving what others are running."""
+    for study in list(Job.objects.hurried().values_list("study", flat=True)):
+        for _ in runner.STAGES:
+            jobs = runner.next_stage(Job.objects.filter(study=study))
+            for job_id in list(jobs.values_list("pk", flat=True)):
+                runner.run(job_id, wait=False)
 
 
 def _run(job_id: int, wait: bool) -> bool:

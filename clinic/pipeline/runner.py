@@ -75,6 +75,7 @@ def _attempt(job: Job) -> bool:
                 message=stage.store(result) if changed else job.message,
                 state=Job.State.DONE,
                 attempts=0,
+                hurried=False,
                 version=stage.version,
                 fingerprint=fingerprint,
                 finished_at=timezone.now(),
@@ -88,4 +89,4 @@ def _attempt(job: Job) -> bool:
 
 
 def _fail(row: JobQuerySet, message: str) -> None:
-    row.update(state=Job.State.FAILED, message=message, fingerprint="")
+    row.update(state=Job.State.FAILED, message=message, fingerprint="", hurried=False)

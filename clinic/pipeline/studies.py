@@ -1,5 +1,6 @@
 """The last stage: measures, ON/OFF estimates, tests and alerts, from all of a study's days."""
 
+from collections import defaultdict
 from dataclasses import asdict
 from functools import cache
 from typing import Any
@@ -17,6 +18,8 @@ from clinic.models import (
     Participant,
     ParticipantFinding,
     RecordedState,
+    StoredCourse,
+    TreatmentChange,
     WindowFinding,
 )
 from clinic.pipeline import histories
@@ -26,10 +29,11 @@ from medstate.baseline import as_percent
 from medstate.classifier import SCORES
 from medstate.findings import Findings, analyse_study
 from medstate.measures import Measures
+from medstate.overview import Overview
 
 
-class StudyStage(Stage[Findings]):
-    version = 1
+class StudyStage(Stage[tuple[Findings, Overview]]):
+    version = 2
 
     def __init__(self, job: Job) -> None:
         self.study = job.study
@@ -43,6 +47,7 @@ class StudyStage(Stage[Findings]):
                 RecordedState.objects.filter(**theirs).values_list(),
                 Dose.objects.filter(**theirs).values_list(),
                 ExcludedPeriod.objects.filter(**theirs).values_list(),
+                TreatmentChange.objects.filter(**theirs).values_list(),
                 self.study.participants.values_list("pk", "group", "partner", "usual_doses"),
             )
         ]
@@ -51,37 +56,46 @@ class StudyStage(Stage[Findings]):
         settings = asdict(self.study.rules) | asdict(self.study.thresholds)
         return {"settings": settings, "rows": self.rows, "due": self.due}
 
-    def compute(self) -> Findings:
+    def compute(self) -> tuple[Findings, Overview]:
         pairs = cache(queries.reported_pairs)
-        everyone = (
+        everyone = [
             histories.history_of(
                 person, histories.control_of(person, self.people), self.due.get(person.pk), pairs
             )
             for person in self.people
-        )
-        return analyse_study(everyone, self.study.rules, self.study.thresholds)
+        ]
+        findings = analyse_study(everyone, self.study.rules, self.study.thresholds)
+        return findings, Overview.of(findings, everyone)
 
-    def store(self, result: Findings) -> str:
+    def store(self, result: tuple[Findings, Overview]) -> str:
+        findings, overview = result
         Analysis.objects.filter(study=self.study).delete()
         analysis = Analysis.objects.create(
             study=self.study,
             fingerprint=self.fingerprint(),
-            validation=asdict(result.validation) if result.validation else None,
-            wilcoxon=queries.records(result.wilcoxon),
+            validation=asdict(findings.validation) if findings.validation else None,
+            wilcoxon=queries.records(findings.wilcoxon),
+            state_means=_by_pair(findings.state_means),
+            groups=queries.records(overview.groups),
         )
         for person in self.people:
-            found = result.people[person.code]
+            found, glance = findings.people[person.code], overview.glances.get(person.code)
             ParticipantFinding.objects.create(
                 analysis=analysis,
                 participant=person,
                 control=histories.control_of(person, self.people),
                 patterns=queries.records(found.patterns),
                 rank_sum=asdict(found.rank_sum) if found.rank_sum else None,
+                glance=asdict(glance) if glance else None,
             )
-            for spell in found.spells:
+            if course := overview.courses.get(person.code):
+                StoredCourse.objects.create(
+                    analysis=analysis, participant=person, **course.to_parquet()
+                )
+            for period in found.periods:
                 for model, table in (
-                    (WindowFinding, _windows(spell)),
-                    (DayFinding, _days(spell, person)),
+                    (WindowFinding, _windows(period)),
+                    (DayFinding, _days(period, person)),
                 ):
                     rows: list[Any] = [
                         model(analysis=analysis, **r) for r in queries.records(table)
@@ -91,20 +105,28 @@ class StudyStage(Stage[Findings]):
         return ""
 
 
-def _windows(spell: Measures) -> pd.DataFrame:
-    windows = spell.windows[spell.windows.drifted | (spell.windows.fault == "")]
+def _by_pair(means: pd.DataFrame) -> dict[str, list[list[object]]]:
+    rows = defaultdict(list)
+    for (pair, code), on_s, off_s in means.round(3).itertuples():
+        rows[pair].append([code, on_s, off_s])
+    return rows
+
+
+def _windows(period: Measures) -> pd.DataFrame:
+    windows = period.windows[period.windows.drifted | (period.windows.fault == "")]
     own = windows[["note", "no_probability_reason", *SCORES]]
     return own.join(_against_baseline(windows)).assign(
         window_id=windows.index, drift=windows.unusable_reason
     )
 
 
-def _days(spell: Measures, person: Participant) -> pd.DataFrame:
-    days = spell.days
+def _days(period: Measures, person: Participant) -> pd.DataFrame:
+    days = period.days
     return _against_baseline(days).assign(
         day_id=days.index.map(dict(person.days.values_list("date", "pk"))),
         usable_s=days.observed_s,
-        in_baseline=days.index.isin(spell.baseline.days if spell.baseline else []),
+        in_baseline=days.index.isin(period.baseline.days if period.baseline else []),
+        baseline_from=period.first_date,
     )
 
 

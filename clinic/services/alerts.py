@@ -11,7 +11,7 @@ from clinic.models import Alert, Participant, User
 from localisation.errors import InputError
 from medstate.alerts.episodes import HIGH, Episode
 
-MAX_SNOOZE_DAYS = 30
+MAX_SNOOZE_DAYS = 14
 _WORSENED = "reopened, because it became severe"
 
 
@@ -50,6 +50,16 @@ def act(
         alert.due_at += timedelta(snooze_days)
         action = f"snoozed for {snooze_days} day{'s' * (snooze_days > 1)}"
     _record(alert, "reopened" if state == Alert.State.OPEN else action, note, user)
+
+
+@transaction.atomic
+def assign(alert: Alert, user: User, assignee: User | None, note: str = "") -> None:
+    alert = Alert.objects.select_for_update().get(pk=alert.pk)
+    if alert.status in ("withdrawn", Alert.State.RESOLVED):
+        raise InputError(f"This alert is {alert.status}, so it cannot be assigned.")
+    alert.assignee, alert.assigned_at = assignee, timezone.now()
+    action = f"assigned to {assignee}" if assignee else "assigned to nobody"
+    _record(alert, action, note, user)
 
 
 def _is_same(alert: Alert, episode: Episode) -> bool:

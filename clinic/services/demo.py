@@ -1,21 +1,31 @@
 """A simulated study to look around in, and an account for each role."""
 
 import secrets
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from django.db import transaction
+from django.utils import timezone
 
 from clinic.models import ROLES, Study, User
-from clinic.services.importing import Outcome, import_study
+from clinic.services.importing import import_study
 from localisation.errors import InputError
-from medstate.simulation import DEMO, write_study
+from medstate.simulation import demo, write_study
 
 
-def import_demo() -> Outcome:
+def import_demo() -> Study:
+    """Simulate days that end yesterday, unless the demo is there with what was done in it."""
+    if (study := Study.named(demo.NAME)) and study.simulated:
+        return study
+    yesterday = timezone.localdate() - timedelta(1)
     with TemporaryDirectory() as folder:
-        write_study(Path(folder), DEMO)
-        return import_study(Path(folder))
+        write_study(Path(folder), demo.demo_cohort(yesterday))
+        study = import_study(Path(folder)).study
+    study.participants.get(code=demo.STABLE).changes.create(
+        date=yesterday - timedelta(6), note="Levodopa changed to a generic brand, at the same dose"
+    )
+    return study
 
 
 @transaction.atomic

@@ -16,7 +16,7 @@ _MOST_LINKS = 10
 
 
 def send_digests(study_id: int) -> list[str]:
-    """Tell each member of their newly open alerts, at most once a day. Return any failures."""
+    """Tell members of newly open or assigned alerts, at most once a day. Return any failures."""
     if not settings.SENDS_EMAIL:
         return []
     failures = []
@@ -35,8 +35,11 @@ def _send(member: Membership) -> None:
         return
     since = now.date() - timedelta(RECENT_DAYS)
     recent = Q(raised__gte=since) | Q(last__gte=since) | Q(state=Alert.State.SNOOZED)
-    alerts = access.alerts_for(member).open().filter(recent)
-    new = list((alerts.filter(due_at__gt=before) if before else alerts).order_by("pk"))
+    opened = access.alerts_for(member).open().filter(recent)
+    assigned = access.alerts_for(member).standing().filter(assignee=member.user)
+    if before:
+        opened, assigned = opened.filter(due_at__gt=before), assigned.filter(assigned_at__gt=before)
+    new = list((opened | assigned).order_by("pk"))
     row = Membership.objects.filter(pk=member.pk)
     # Claimed before it is sent, so that two workers cannot both send it.
     if not new or not row.filter(emailed_at=before).update(emailed_at=now):

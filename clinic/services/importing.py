@@ -23,7 +23,7 @@ from clinic.models import (
     User,
 )
 from clinic.pipeline import marking
-from clinic.services import folder_recordings, labels
+from clinic.services import folder_recordings, labels, records
 from localisation.errors import InputError
 from localisation.home import fold
 from medstate.history import ROOM_USE_ONLY
@@ -192,6 +192,9 @@ class _Import:
         )
         for row in rows.itertuples():
             same = people[row.participant].excluded.filter(start=row.start)
+            listed = ExcludedPeriod(start=row.start, end=row.end, reason=row.reason)
+            if records.is_corrected(listed, records.corrected(people[row.participant])):
+                continue
             if not same.filter(end=row.end, reason=row.reason).exists():
                 self.outcome.added["correction"] += same.update(end=row.end, reason=row.reason)
 
@@ -208,6 +211,13 @@ class _Import:
         theirs = model.objects.filter(participant__in=set(table.participant_id))
         stored = set(theirs.values_list(*table.columns))
         new: list[Any] = [model(**row) for key, row in listed.items() if key not in stored]
+        corrected = {person.pk: records.corrected(person) for person in people.values()}
+        count = len(new)
+        new = [row for row in new if not records.is_corrected(row, corrected[row.participant_id])]
+        if left_out := count - len(new):
+            self.outcome.notes.append(
+                f"{file}: {left_out} rows were corrected or removed on the site, and stay so"
+            )
         model.objects.bulk_create(new)
         self.outcome.added[str(model._meta.verbose_name)] = len(new)
         if gone := len(stored - listed.keys()):

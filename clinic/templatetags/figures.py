@@ -1,12 +1,20 @@
 """Numbers in words that claim no more than they hold."""
 
 from collections.abc import Mapping
+from dataclasses import astuple
+from datetime import date
 from typing import Any
 
 from django import template
 from django.utils.html import format_html
 
+from clinic.web.charts.sparkline import sparkline
+from medstate.alerts.episodes import day_text
+from medstate.comparison import Effect
+from medstate.patterns import SLOWDOWN_COLUMNS
+
 register = template.Library()
+register.filter(sparkline)
 
 MISSING = "not measured"
 _NOTABLE_LOG_ODDS = 0.4
@@ -15,14 +23,46 @@ _NOTABLE_LOG_ODDS = 0.4
 @register.filter
 def slowdown(row: Mapping[str, Any] | None, prefix: str = "") -> str:
     """A slowdown is shown with its interval, or with the lack of one."""
-    names = (f"{prefix}slowdown{end}_percent" for end in ("", "_low", "_high"))
-    value, low, high = ((row or {}).get(name) for name in names)
+    value, low, high = ((row or {}).get(prefix + name) for name in SLOWDOWN_COLUMNS)
     if value is None:
         return format_html('<span class="muted">{}</span>', MISSING)
     if low is None or high is None:
         return f"{round(value):+}% (too few for an interval)"
     ends = (f"{round(one):+}%" for one in (value, low, high))
     return format_html('{} <span class="muted figure">({} to {})</span>', *ends)
+
+
+@register.filter
+def effect(found: Effect | None) -> str:
+    if not found:
+        return format_html('<span class="muted">{}</span>', "too few days")
+    return slowdown(dict(zip(SLOWDOWN_COLUMNS, astuple(found), strict=True)))
+
+
+@register.filter
+def percent(value: float | None) -> str:
+    return f"{round(value):+}%" if isinstance(value, float | int) else ""
+
+
+@register.filter
+def probability(chance: float | None) -> str:
+    """Round to 5%, and never to certainty: the classifier learns from few windows."""
+    if chance is None:
+        return ""
+    if not 0.05 <= chance <= 0.95:
+        return "under 5%" if chance < 0.05 else "over 95%"
+    return f"{round(chance * 20) * 5}%"
+
+
+@register.filter
+def day(when: date | None) -> str:
+    """Django's own date filter is too slow for a table of hundreds."""
+    return day_text(when) if when else ""
+
+
+@register.filter
+def listed(words: list[str]) -> str:
+    return " · ".join(filter(None, words))
 
 
 @register.filter
@@ -39,7 +79,9 @@ def duration(seconds: float | None) -> str:
 
 @register.filter
 def share(value: float | None) -> str:
-    return "" if value is None else f"{value:.0%}"
+    if not isinstance(value, float | int):
+        return ""
+    return "under 1%" if 0 < value < 0.005 else f"{value:.0%}"
 
 
 @register.filter

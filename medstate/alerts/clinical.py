@@ -9,7 +9,6 @@ import pandas as pd
 
 from medstate.alerts import episodes as kinds
 from medstate.alerts.change import recent_change
-from medstate.alerts.daily import daily_activity, daily_slowdown
 from medstate.alerts.episodes import HIGH, LOW, MEDIUM, Episode, dates_text, spans_of
 from medstate.alerts.thresholds import Thresholds
 from medstate.measures import Z_95, Measures
@@ -21,7 +20,7 @@ OFF_LIKE_DAYS, OFF_LIKE_ON_DAYS = 7, 4  # one day's windows share its pace
 def clinical_episodes(
     own: Measures, control: tuple[str, Sequence[Measures]] | None, thresholds: Thresholds
 ) -> Iterator[Episode]:
-    """`own` has off_probability among its windows. `control` is a code and that person's spells."""
+    """`own` has off_probability among its windows. `control` is a code and their periods."""
     if not own.baseline:
         return
     yield from _off_like(own, thresholds)
@@ -99,10 +98,10 @@ class _Rule:
         """Return `recent_change`, signed so that more is worse."""
         if not measures.baseline:
             return pd.DataFrame()
-        measure = daily_slowdown if self.kind == kinds.SLOWDOWN else daily_activity
-        days = measure(measures.windows, measures.baseline)
+        name = "pace" if self.kind == kinds.SLOWDOWN else "activity"
+        days = measures.daily.dropna(subset=name)
         in_baseline = days.index.isin(measures.baseline.days).sum()
-        return recent_change(self.sign * days.value, days.variance, in_baseline)
+        return recent_change(self.sign * days[name], days[f"{name}_variance"], in_baseline)
 
     def _size(self, percent: float) -> float:
         return self.sign * float(np.log1p(self.sign * percent / 100))
@@ -112,4 +111,4 @@ class _Rule:
         change, low, high = np.expm1(self.sign * recent.change + np.array([0, -margin, margin]))
         what = "the time that walks took" if self.kind == kinds.SLOWDOWN else "the number of walks"
         interval = f"95% interval {low:+.0%} to {high:+.0%}"
-        return f"{what} was {change:+.0%} against the first {recent.before} days ({interval})"
+        return f"{what} was {change:+.0%} against {recent.before} baseline days ({interval})"

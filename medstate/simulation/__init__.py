@@ -3,7 +3,8 @@
 from medstate.simulation.acceleration import simulate_acceleration
 from medstate.simulation.cohort import Cohort
 from medstate.simulation.days import Day, simulate_days
-from medstate.simulation.demo import DEMO
+from medstate.simulation.demo import demo_cohort
+from medstate.simulation.example import EXAMPLE
 from medstate.simulation.faults import (
     BandOnTable,
     DeadGateway,
@@ -27,8 +28,8 @@ from medstate.simulation.trajectory import Activity, Trajectory
 from medstate.simulation.walker import Walker
 
 __all__ = [
-    "DEMO",
     "DIARY_OFFS_PER_DAY",
+    "EXAMPLE",
     "Activity",
     "BandOnTable",
     "Cohort",
@@ -53,6 +54,7 @@ __all__ = [
     "bungalow",
     "calibration_walk",
     "daily_routine",
+    "demo_cohort",
     "flat",
     "paper_cohort",
     "simulate_acceleration",

@@ -29,6 +29,7 @@ class Cohort:
     late_share: float = 0.06  # each makes a mixed window
     seed: int = 0
     faults: tuple[Fault, ...] = ()
+    seeded_from: date | None = None  # draw the days that would follow this first date
 
     def __post_init__(self) -> None:
         first_hour, last_hour = self.hours
@@ -38,6 +39,9 @@ class Cohort:
             "people, each with a code of their own": 0 < len(codes) == len(self.people),
             "a different name for each plan": len({p.name for p in self.plans}) == len(self.plans),
             "at least one day": self.days >= 1,
+            "people who join on one of its days": all(
+                0 <= one.joins_on_day < max(self.days, 1) for one in self.people
+            ),
             f"hours from 0 to 24, at least {MIN_HOURS} apart": (
                 0 <= first_hour <= last_hour - MIN_HOURS and last_hour <= 24
             ),
@@ -64,6 +68,10 @@ class Cohort:
     @property
     def dates(self) -> list[date]:
         return [self.first_date + timedelta(days=day) for day in range(self.days)]
+
+    def drawn_as(self, day: date) -> date:
+        """Return the date that seeds a day's chance."""
+        return (self.seeded_from or self.first_date) + (day - self.first_date)
 
     def calibrates(self, person: Person) -> bool:
         return person == next(one for one in self.people if one.plan == person.plan)

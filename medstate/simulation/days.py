@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
+import numpy as np
 import pandas as pd
 
 from medstate.simulation.acceleration import simulate_acceleration
@@ -42,7 +43,7 @@ class Day:
     def rssi(self, wrist: Wrist | None = None) -> pd.DataFrame:
         """Return what the gateways report of a band, by default the first, faults included."""
         wrist = wrist or self.cohort.wrists[0]
-        rng = stream(self.cohort.seed, self.person.wearable(wrist), self.date, "rssi")
+        rng = self._stream(wrist, "rssi")
         rssi = simulate_rssi(self.trajectory, rng, wrist=wrist)
         faults = self.cohort.faults_of(self.person, wrist)
         return spoil_rssi(rssi, faults, self.trajectory, rng, wrist=wrist)
@@ -50,7 +51,7 @@ class Day:
     def acceleration(self, wrist: Wrist | None = None) -> pd.DataFrame:
         """Return what a band feels, by default the first, faults included."""
         wrist = wrist or self.cohort.wrists[0]
-        rng = stream(self.cohort.seed, self.person.wearable(wrist), self.date, "acceleration")
+        rng = self._stream(wrist, "acceleration")
         samples = simulate_acceleration(
             self.trajectory,
             rng,
@@ -60,22 +61,27 @@ class Day:
         )
         return spoil_acceleration(samples, self.cohort.faults_of(self.person, wrist), rng)
 
+    def _stream(self, wrist: Wrist, signal: str) -> np.random.Generator:
+        day = self.cohort.drawn_as(self.date)
+        return stream(self.cohort.seed, self.person.wearable(wrist), day, signal)
+
 
 def simulate_days(cohort: Cohort, person: Person) -> Iterator[Day]:
     """Yield each of a person's days, as `write_study` writes them."""
     medication = simulate_medication(person, cohort, stream(cohort.seed, person.code, "doses"))
-    for number, day in enumerate(cohort.dates):
+    for number, day in list(enumerate(cohort.dates))[person.joins_on_day :]:
+        drawn = cohort.drawn_as(day)
         start_s, end_s = cohort.recorded_s(person, day)
         periods = medication.states(start_s, end_s)
         walker = Walker(
             person,
             start_s,
-            stream(cohort.seed, person.code, day, "routine"),
+            stream(cohort.seed, person.code, drawn, "routine"),
             off_periods_s=[(from_s, to_s) for from_s, to_s, state in periods if state == "OFF"],
-            pace=person.draw_pace(number, stream(cohort.seed, person.code, day, "pace")),
+            pace=person.draw_pace(number, stream(cohort.seed, person.code, drawn, "pace")),
         )
         labels = None
-        if number == 0 and cohort.calibrates(person):
+        if number == person.joins_on_day and cohort.calibrates(person):
             calibration_walk(walker)
             labels = walker.trajectory().visits()
         daily_routine(walker, day, end_s)

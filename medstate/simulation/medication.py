@@ -43,7 +43,7 @@ def simulate_medication(person: Person, cohort: Cohort, rng: np.random.Generator
     """Return a person's doses, and their OFF periods. A missed dose's ends when the next works."""
     if person.group != "PD":
         return Medication()
-    schedule = [(day, hour) for day in cohort.dates for hour in DOSE_HOURS]
+    schedule = [(day, hour) for day in cohort.dates[person.joins_on_day :] for hour in DOSE_HOURS]
     withheld, late = _choose_missed([hour for _, hour in schedule], cohort, rng)
     daytime_doses_s: list[float] = []
     doses_s: list[float] = []
@@ -65,6 +65,9 @@ def simulate_medication(person: Person, cohort: Cohort, rng: np.random.Generator
         if hour != DOSE_HOURS[-1]:
             daytime_doses_s.append(doses_s[-1])
     off_periods_s += _wearing_off(daytime_doses_s, person.short_offs_per_day / DOSE_INTERVALS, rng)
+    if lasts_h := person.wears_off_after_h:
+        worn_off_s = ((one + 3600 * lasts_h, after) for one, after in pairwise(doses_s))
+        off_periods_s += [(at, after + 60 * ONSET_MIN) for at, after in worn_off_s if at < after]
     return Medication(tuple(doses_s), _merged(off_periods_s))
 
 

@@ -43,6 +43,8 @@ class Person:
     slower_from_day: int = 0  # when that begins; the first day is 0
     crossings_per_window: float = USUAL_CROSSINGS  # roughly, in 4 hours ON
     short_offs_per_day: float = 0.0
+    wears_off_after_h: float | None = None  # OFF from then, after every dose, until the next works
+    joins_on_day: int = 0
     night_visits: float = 0.0  # to the bathroom, in 8 hours of sleep
     partner: str = ""  # another person's code
     demographics: Demographics | None = None
@@ -56,6 +58,8 @@ class Person:
             f"0 to {DOSE_INTERVALS} short OFF periods a day": (
                 0 <= self.short_offs_per_day <= DOSE_INTERVALS
             ),
+            "a dose that lasts over an hour": self.wears_off_after_h is None
+            or self.wears_off_after_h > 1,
             "0 or more night visits": self.night_visits >= 0,
         }
         if broken := [rule for rule, holds in rules.items() if not holds]:

@@ -52,7 +52,7 @@ def _participants(cohort: Cohort) -> pd.DataFrame:
             "participant": person.code,
             "group": person.group,
             "home": person.plan.name,
-            "enrolled": cohort.dates[0],
+            "enrolled": cohort.dates[person.joins_on_day],
             "ended": cohort.dates[-1],
             **({"partner": person.partner} if person.partner else {}),
             **(asdict(person.demographics) if person.demographics else {}),

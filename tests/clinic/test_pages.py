@@ -1,11 +1,11 @@
 from datetime import date
 
 import pytest
+from clinic.web.day_page import probability_text
 from django.urls import reverse
 from django.utils import timezone
 
 from clinic.models import Job, Participant, Setup, Study, User, Visit, Window
-from clinic.web.day_page import probability_text
 from clinic.web.urls import urlpatterns
 from medstate.alerts.episodes import SLOWDOWN
 

@@ -13,7 +13,7 @@ from scipy.signal import welch
 
 from localisation.home import Home
 from medstate.simulation import (
-    DEMO,
+    EXAMPLE,
     Activity,
     Cohort,
     Person,
@@ -28,7 +28,7 @@ from medstate.simulation import (
 START_S = 1_750_000_000
 PERSON = Person("PD1", bungalow())
 SHORT = Cohort("short", (PERSON,), days=1, hours=(6, 6.5))
-PATIENTS = [person for person in DEMO.people if person.group == "PD"]
+PATIENTS = [person for person in EXAMPLE.people if person.group == "PD"]
 HOUR = pd.Timedelta(hours=1)
 MINUTE = pd.Timedelta(minutes=1)
 
@@ -36,7 +36,7 @@ MINUTE = pd.Timedelta(minutes=1)
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    return folder, write_study(folder, DEMO)
+    return folder, write_study(folder, EXAMPLE)
 
 
 def rng(seed=0):
@@ -75,7 +75,7 @@ def crossings(visits, plan):
 
 
 def windows(plan):
-    starts_s = [plan.clock_s(day, hour) for day in DEMO.dates for hour in (6, 10, 14, 18)]
+    starts_s = [plan.clock_s(day, hour) for day in EXAMPLE.dates for hour in (6, 10, 14, 18)]
     return pd.to_datetime(starts_s, unit="s", utc=True)
 
 
@@ -87,16 +87,16 @@ def share_of_window(periods, start):
 def test_the_folder_describes_its_homes_and_lists_every_recording(demo):
     folder, _ = demo
     study = tomllib.loads((folder / "study.toml").read_text())
-    assert (study["name"], study["simulated"]) == ("demo", True)
+    assert (study["name"], study["simulated"]) == ("example", True)
     homes = {name: Home.describe(**home) for name, home in study["homes"].items()}
-    assert homes == {plan.name: plan.home for plan in DEMO.plans}
+    assert homes == {plan.name: plan.home for plan in EXAMPLE.plans}
     assert set(read(folder / "participants.csv").home) == set(homes)
     recordings = read(folder / "recordings.csv")
     assert {folder / file for file in recordings.file} == set(folder.rglob("*.parquet"))
     assert (recordings.wearable == recordings.participant + "-left").all()
 
 
-@pytest.mark.parametrize("person", DEMO.people, ids=lambda person: person.code)
+@pytest.mark.parametrize("person", EXAMPLE.people, ids=lambda person: person.code)
 def test_visits_fill_the_recorded_hours_and_pass_only_through_doors(demo, person):
     visits = demo[1][person.code].visits
     assert (visits.end > visits.start).all()
@@ -108,7 +108,7 @@ def test_visits_fill_the_recorded_hours_and_pass_only_through_doors(demo, person
 
 def test_people_cross_the_hall_about_a_dozen_times_a_window_each_at_their_own_pace(demo):
     median_s = {}
-    for person in DEMO.people:
+    for person in EXAMPLE.people:
         found = crossings(demo[1][person.code].visits, person.plan)
         counts = [found.start.between(at, at + 4 * HOUR).sum() for at in windows(person.plan)[1:]]
         assert 10 <= np.mean(counts) <= 15
@@ -175,7 +175,7 @@ def test_each_home_has_one_labelled_walk_that_tours_every_room(demo):
     folder, truth = demo
     labelled = read(folder / "recordings.csv").dropna(subset="labels")
     assert list(labelled.participant) == ["HC1", "PD3"]
-    for row, plan in zip(labelled.itertuples(), DEMO.plans, strict=True):
+    for row, plan in zip(labelled.itertuples(), EXAMPLE.plans, strict=True):
         labels, visits = read(folder / row.labels), truth[row.participant].visits
         assert 20 <= (labels.end.max() - labels.start.min()) / MINUTE <= 25
         assert labels.room.value_counts().reindex(plan.home.rooms).ge(4).all()

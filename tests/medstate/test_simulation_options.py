@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from medstate.simulation import (
-    DEMO,
     DIARY_OFFS_PER_DAY,
+    EXAMPLE,
     Activity,
     Cohort,
     Person,
@@ -102,7 +102,7 @@ def test_night_visits_go_to_the_bathroom_and_back_to_bed():
 
 
 def test_days_in_memory_are_what_the_folder_holds(tmp_path):
-    cohort = replace(DEMO, days=2, **QUICK)
+    cohort = replace(EXAMPLE, days=2, **QUICK)
     truth = write_study(tmp_path, cohort)["PD2"]
     days = list(simulate_days(cohort, cohort.people[2]))
     visits = pd.concat([day.visits for day in days], ignore_index=True)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import rankdata, wilcoxon
 
-from medstate.wilcoxon import TOO_FEW, compare_states, hodges_lehmann, signed_rank
+from medstate.wilcoxon import TOO_FEW, compare_states, hodges_lehmann, signed_rank, state_means
 
 
 @pytest.mark.parametrize(
@@ -27,6 +27,10 @@ def test_p_counts_every_choice_of_signs_even_with_ties(differences):
     assert test.p == pytest.approx((sums >= test.w).mean())
 
 
+def compared(walks):
+    return compare_states(state_means(walks))
+
+
 def test_float_noise_neither_breaks_a_tie_nor_makes_a_difference():
     test = signed_rank(np.array([0.3 - 0.2, 0.1 - 0.2, 0.1 + 0.2 - 0.3]))
     assert (test.n, test.w) == (2, 1.5)
@@ -42,7 +46,7 @@ def test_durations_from_different_localisers_are_not_compared():
         ],
         columns=["participant", "spell", "recorded_state", "duration_s"],
     )
-    tests = compare_states(walks.assign(pair="a-b"))
+    tests = compared(walks.assign(pair="a-b"))
     assert tests[["pair", "n", "w"]].to_numpy().tolist() == [["a-b", 1, 0], ["all", 1, 0]]
 
 
@@ -62,7 +66,7 @@ def signed(*negative):
 
 
 def test_table_4_with_two_sided_and_adjusted_p():
-    tests = compare_states(walks_with(a=signed(3), b=signed(2), c=signed(2, 12))).set_index("pair")
+    tests = compared(walks_with(a=signed(3), b=signed(2), c=signed(2, 12))).set_index("pair")
     assert tests.w[:3].tolist() == [75, 76, 64]
     assert tests.p_two_sided["c"] == pytest.approx(0.052, abs=0.001)
     assert tests.p_holm.tolist() == pytest.approx((tests.p * [2, 3, 1, 1]).tolist())
@@ -79,7 +83,7 @@ def test_remap_sit_to_stand(datasets):
             "recorded_state": rows.On_or_Off_medication.str.split().str[0].str.upper(),
         }
     )
-    test = compare_states(walks.assign(pair="chair", spell=0)).iloc[0]
+    test = compared(walks.assign(pair="chair", spell=0)).iloc[0]
     assert (test.n, test.w, round(test.p, 4)) == (11, 54, 0.0337)
 
 
@@ -87,9 +91,7 @@ def test_remap_sit_to_stand(datasets):
     ("people", "pairs", "too_few"), [(4, 1, 1), (5, 1, 0), (5, 2, 1), (6, 3, 0)]
 )
 def test_too_few_people_give_the_figures_and_say_so(people, pairs, too_few):
-    test = compare_states(walks_with(**{f"p{n}": range(1, people + 1) for n in range(pairs)})).iloc[
-        0
-    ]
+    test = compared(walks_with(**{f"p{n}": range(1, people + 1) for n in range(pairs)})).iloc[0]
     assert test.p == 0.5**people
     assert (test.note == TOO_FEW) == too_few == (test.p_holm >= 0.05)
 

@@ -6,9 +6,11 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from datetime import date, timedelta
 
 import psycopg
 import pytest
+from celery import Celery
 
 from medstate.simulation import Cohort, Person, bungalow, write_study
 
@@ -23,6 +25,10 @@ UNFINISHED = "SELECT count(*) FROM clinic_job WHERE state != 'done'"
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trial")
     write_study(folder, COHORT)
+    with (folder / "participants.csv").open(
+        "a"
+    ) as people:  # who sends nothing, and raises an alert
+        people.write(f"PD4,PD,bungalow,{date.today() - timedelta(12)},\n")
     return folder
 
 
@@ -46,23 +52,46 @@ def count_in_sqlite(site, query):
         return database.execute(query).fetchone()[0]
 
 
-def test_celery_on_postgresql_and_redis_gives_the_export_of_nightly(
-    install, folder, expected, database_url, redis_url, wait_until
+def test_celery_gives_the_export_of_nightly_and_one_email_whatever_is_killed_or_repeated(
+    install, folder, expected, database_url, redis_url, wait_until, tmp_path
 ):
-    site = install(DATABASE_URL=database_url, REDIS_URL=redis_url, HOMEGAIT_SCHEDULE="* * * * *")
-    site.run("import_study", folder)
-    celery = ("celery", "--app", "clinic.celery")
+    mail = tmp_path / "mail"
+    site = install(
+        DATABASE_URL=database_url,
+        REDIS_URL=redis_url,
+        HOMEGAIT_SCHEDULE="* * * * *",
+        HOMEGAIT_EMAIL_URL=f"filemail:///{mail}",
+    )
+    site.run("createsuperuser", "--noinput", "--username=owner", "--email=owner@example.org")
+    site.run("import_study", folder, "--owner=owner")
+    celery, log = ("celery", "--app", "clinic.celery"), site.folder / "celery.log"
+    worker = (*celery, "worker", "--concurrency=2", "--loglevel=INFO", f"--logfile={log}")
     with (
-        (site.folder / "worker.log").open("w") as log,
-        site.start(*celery, "worker", "--concurrency=2", "--loglevel=INFO", stderr=log),
-        site.start(*celery, "beat"),
+        Celery(broker=redis_url, set_as_current=False) as broker,
         psycopg.connect(database_url, autocommit=True) as database,
+        site.start(*celery, "beat", "--loglevel=INFO", f"--logfile={log}"),
     ):
-        wait_until(lambda: not database.execute(UNFINISHED).fetchone()[0], 240)
-        assert database.execute("SELECT max(id) FROM clinic_day").fetchone()[0] == DAYS
+
+        def value(query):
+            return database.execute(query).fetchone()[0]
+
+        def send_twice(task, *arguments):
+            return [broker.send_task(f"clinic.tasks.{task}", arguments).id for _ in range(2)]
+
+        with site.start(*worker):
+            send_twice("start_night")
+            wait_until(lambda: value("SELECT count(*) FROM clinic_day") >= 2)
+        assert value(UNFINISHED)
+        with site.start(*worker):
+            send_twice("start_night")
+            wait_until(lambda: not value(UNFINISHED) and "Sending due task" in log.read_text(), 240)
+            last_job = value("SELECT max(id) FROM clinic_job WHERE key LIKE 'study%'")
+            repeats = send_twice("run_job", last_job, 1) + send_twice("start_night")
+            wait_until(lambda: all(f"[{one}] succeeded" in log.read_text() for one in repeats))
+        assert value("SELECT count(*) FROM clinic_day") == DAYS
+        assert value("SELECT count(*) FROM clinic_alertevent") == 1
+    assert "".join(file.read_text() for file in mail.iterdir()).count("To: owner@example.org") == 1
     assert site.export("trial") == expected
-    tasks = re.findall(r"run_job\[.*\] received", (site.folder / "worker.log").read_text())
-    assert len(tasks) >= DAYS + 2
     assert not (site.data / "homegait.sqlite3").exists()
 
 

@@ -18,8 +18,8 @@ class Command(HomegaitCommand):
         parser.add_argument("--port", metavar="N", type=int, default=PORT)
 
     def handle(self, *args: Any, no_serve: bool, port: int, **options: Any) -> None:
-        self.stdout.write("Simulating a study and analysing it, which takes about a minute.")
-        study = import_demo().study
+        self.stdout.write("Simulating a study and analysing it, which takes under two minutes.")
+        study = import_demo()
         call_command("nightly", stdout=self.stdout)
         when = (
             f"After `homegait serve{f' --port {port}' * (port != PORT)}`, open"

@@ -1,12 +1,12 @@
 import logging
 from typing import Any
 
-from django.core.management.base import CommandError
+from django.core.management.base import CommandError, CommandParser
 from django.utils import timezone
 
 from clinic.management.base import HomegaitCommand, counted
 from clinic.models import Job, Localiser, Study
-from clinic.pipeline.night import run_night
+from clinic.pipeline.night import run_hurried, run_night
 from clinic.services.digests import send_digests
 from medstate.history import ROOM_USE_ONLY
 
@@ -14,9 +14,17 @@ from medstate.history import ROOM_USE_ONLY
 class Command(HomegaitCommand):
     help = "Do all the work that is out of date, in this process. -v 2 shows why a job failed."
 
-    def handle(self, *args: Any, verbosity: int, **options: Any) -> None:
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--edited", action="store_true", help="only studies edited on a page, with no email"
+        )
+
+    def handle(self, *args: Any, verbosity: int, edited: bool, **options: Any) -> None:
         if verbosity > 1:
             logging.basicConfig(level=logging.INFO)
+        if edited:
+            run_hurried()
+            return
         began = timezone.now()
         stored = run_night()
         for localiser in Localiser.objects.filter(trained_at__gte=began).order_by("pk"):

@@ -1,15 +1,32 @@
 import socket
+import subprocess
+import sys
+import time
+from threading import Thread
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 from django.core.wsgi import get_wsgi_application
-from django.db import connections
+from django.db import DatabaseError, connections
 from gunicorn.app.base import BaseApplication
 
 from clinic.management.base import HomegaitCommand
-from clinic.models import User
+from clinic.models import Job, User
 
 HOST, PORT = "127.0.0.1", 8000
+_POLL_S, _RETRY_S = 1, 30
+
+
+def _follow_edits() -> None:
+    """Recompute after an edit, in another process, so that pages stay quick and load no torch."""
+    command = [sys.executable, "-Pm", "clinic", "nightly", "--edited"]
+    while True:
+        try:
+            failed = Job.objects.hurried().exists() and subprocess.call(command) != 0
+        except DatabaseError:
+            connections.close_all()
+            failed = True
+        time.sleep(_RETRY_S if failed else _POLL_S)
 
 
 class Server(BaseApplication):
@@ -25,6 +42,7 @@ class Server(BaseApplication):
             "graceful_timeout": 3,
             "loglevel": "warning",
             "control_socket_disable": True,
+            "post_worker_init": lambda _: Thread(target=_follow_edits, daemon=True).start(),
         }
         for name, value in options.items():
             self.cfg.set(name, value)

@@ -1,0 +1,1 @@
+"""Plotly figures as plain dicts, which are far quicker than plotly's objects."""

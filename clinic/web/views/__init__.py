@@ -1,0 +1,1 @@
+"""Requests in, and responses out. Each view asks `clinic.access` first."""

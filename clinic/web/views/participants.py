@@ -1,0 +1,88 @@
+"""One participant: an overview, their days, a change of treatment, and the visit report."""
+
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_safe
+
+from clinic import access, queries
+from clinic.models import Participant, TreatmentChange
+from clinic.web.charts.timeline import timeline_figure
+from clinic.web.dates import DateField, RangeForm, today_of
+from clinic.web.pages.change import ChangePage
+from clinic.web.pages.day import DayPage
+from clinic.web.pages.participant import ParticipantPage, chosen_dates
+from clinic.web.pages.standing import standing_of
+from clinic.web.views.common import paged, participant_or_404, show
+
+
+class OverviewForm(RangeForm):
+    pair = forms.CharField(required=False, strip=False)
+    until = DateField(required=False)
+
+
+@require_safe
+def overview(request: HttpRequest, pk: int) -> HttpResponse:
+    return show(request, "participant/overview", **_overview(request, pk, compact=False))
+
+
+@require_safe
+def report(request: HttpRequest, pk: int) -> HttpResponse:
+    context = _overview(request, pk, compact=True)
+    person, page = context["person"], context["page"]
+    if page and (latest := person.changes.filter(date__range=page.dates).last()):
+        context["change"] = ChangePage(person, latest, page.course)
+    return show(request, "participant/report", today=today_of(person), **context)
+
+
+@require_safe
+def days(request: HttpRequest, pk: int) -> HttpResponse:
+    """List the days, the latest first, or go to the one that is asked for."""
+    person = participant_or_404(request, pk)
+    if asked := request.GET.get("date"):
+        return redirect("day", pk, _date_or_404(asked).isoformat())
+    dates = paged(request, person.days.order_by("-date").values_list("date", flat=True), 56)
+    rows = queries.records(queries.days_of(person, date__in=list(dates)))[::-1]
+    return show(request, "participant/days", person=person, rows=dates, days=rows)
+
+
+@require_safe
+def day(request: HttpRequest, pk: int, iso_date: str) -> HttpResponse:
+    person = participant_or_404(request, pk)
+    page = DayPage(person, _date_or_404(iso_date))
+    figure = timeline_figure(page) if page.day else None
+    return show(request, "day/day", person=person, page=page, figure=figure)
+
+
+@require_safe
+def change(request: HttpRequest, pk: int, record_pk: int) -> HttpResponse:
+    person = participant_or_404(request, pk)
+    shown = get_object_or_404(person.changes, pk=record_pk)
+    return show(
+        request,
+        "participant/change",
+        person=person,
+        page=ChangePage(person, shown, queries.course_of(person)),
+        may_edit=access.may_edit(request.user, person.study, TreatmentChange),
+    )
+
+
+def _overview(request: HttpRequest, pk: int, *, compact: bool) -> dict[str, Any]:
+    person: Participant = participant_or_404(request, pk)
+    form, standing = OverviewForm(request.GET), standing_of(person)
+    asked = form.cleaned_data if form.is_valid() else {}
+    dates = chosen_dates(standing, asked.get("first"), asked.get("last"))
+    page = None
+    if dates and (course := queries.course_of(person)):
+        choices = {"pair": asked.get("pair", ""), "until": asked.get("until")}
+        page = ParticipantPage(person, course, dates, compact=compact, **choices)
+    return {"person": person, "standing": standing, "form": form, "page": page}
+
+
+def _date_or_404(text: str) -> Any:
+    try:
+        return DateField().clean(text)
+    except forms.ValidationError:
+        raise Http404 from None

@@ -1,0 +1,105 @@
+"""What some dates show of one person: the change from their baseline, and their daily pattern."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Self
+
+import pandas as pd
+
+from medstate.alerts.change import RECENT_DAYS
+from medstate.comparison import Effect, compare
+from medstate.course import Course
+from medstate.history import History
+from medstate.patterns import EDGES_H, SINCE_DOSE, TIME_OF_DAY, Hours, Pattern, on_one_treatment
+
+CHANGE_DAYS = 14
+
+
+@dataclass(frozen=True)
+class Change:
+    """The latest days against the baseline. An effect is None if either has too few days."""
+
+    recent: pd.DataFrame  # rows of `Course.days`
+    reference: pd.DataFrame
+    pace: Effect | None
+    activity: Effect | None
+    lately: Effect | None  # the pace of the last RECENT_DAYS, if the rest would hide it
+
+    @classmethod
+    def of(cls, course: Course, first: date, last: date) -> Self | None:
+        """Return None if no day from `first` to `last` is usable."""
+        days = course.days[course.days.index <= last]
+        if days.empty or days.index[-1] < first:
+            return None
+        days = days[days.baseline_from == days.baseline_from.iloc[-1]]
+
+        def within(count: int) -> pd.Series:
+            return days.index >= max(first, days.index[-1] - timedelta(count - 1))
+
+        # While the baseline is still forming, its last days are set against its first.
+        is_recent = within(RECENT_DAYS) | (within(CHANGE_DAYS) & ~days.in_baseline)
+        recent, reference = days[is_recent], days[days.in_baseline & ~is_recent]
+        pace, activity = (compare(recent, reference, name) for name in ("pace", "activity"))
+        lately = compare(days[within(RECENT_DAYS)], reference, "pace")
+        hidden = (
+            pace
+            and lately
+            and lately.is_clear
+            and not (pace.is_clear and pace.low <= lately.percent <= pace.high)
+        )
+        return cls(recent, reference, pace, activity, lately if hidden else None)
+
+
+@dataclass(frozen=True)
+class Rhythm:
+    """The hours at which someone is slower."""
+
+    by: str
+    hours: Hours
+    effect: Effect
+    is_shared: bool  # with their housemate, so it may be the household's routine
+
+
+@dataclass(frozen=True)
+class Summary:
+    change: Change | None
+    housemate_pace: Effect | None
+    pattern_days: list[date]
+    patterns: dict[str, Pattern]  # by kind
+    housemate_patterns: dict[str, Pattern]
+    wearing_off: Rhythm | None  # whether clear or not; None if there is too little to test it
+    slowest: Rhythm | None
+
+    @classmethod
+    def of(
+        cls, course: Course, housemate: Course | None, history: History, first: date, last: date
+    ) -> Self:
+        change = Change.of(course, first, last)
+        if not change:
+            return cls(None, None, [], {}, {}, None, None)
+        since, until = change.recent.index[[0, -1]]
+        beside = Change.of(housemate, since, until) if housemate else None
+        shown = course.between(max(first, change.recent.baseline_from.iloc[0]), last)
+        days = on_one_treatment(list(shown.days.index), history)
+
+        def patterns(whose: Course | None) -> dict[str, Pattern]:
+            if not whose or not days:
+                return {}
+            walks = whose.between(days[0], days[-1]).walks
+            return {by: Pattern.of(walks[walks.date.isin(days)], by, history) for by in EDGES_H}
+
+        own, theirs = patterns(course), patterns(housemate)
+        wearing_off = slowest = None
+        if own and (found := own[SINCE_DOSE].wearing_off()):
+            same = theirs[SINCE_DOSE].late_against_early(found[0]) if theirs else None
+            wearing_off = Rhythm(SINCE_DOSE, *found, bool(same and same.low > 0))
+        if own and (found := own[TIME_OF_DAY].slowest()):
+            same = theirs[TIME_OF_DAY].against_the_rest(found[0]) if theirs else None
+            slowest = Rhythm(TIME_OF_DAY, *found, bool(same and same.low > 0))
+        return cls(change, beside.pace if beside else None, days, own, theirs, wearing_off, slowest)
+
+    @property
+    def rhythm(self) -> Rhythm | None:
+        """Return the daily pattern that stands out, if one does."""
+        clear = (one for one in (self.wearing_off, self.slowest) if one and one.effect.low > 0)
+        return next(clear, None)
