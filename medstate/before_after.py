@@ -100,7 +100,8 @@ class BeforeAfter:
         if not change:
             return f"A comparison takes {MIN_DAYS} days with timed walks on each side."
         if change.is_clear:
-            text = f"Walks took {change.worded('longer', 'less time')} afterwards than in the week before"
+            size = change.worded("longer", "less time")
+            text = f"Walks took {size} afterwards than in the week before"
         else:
             text = "The time that walks took shows no clear change from the week before"
         text += f" (95% interval {change.interval}). "

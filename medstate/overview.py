@@ -16,6 +16,7 @@ from medstate.patterns import LATEST_DAYS
 from medstate.recorded_states import OFF, ON
 from medstate.sentences import headline
 from medstate.summary import Summary
+from medstate.usability import NO_DATA
 
 FORTNIGHT = 14
 
@@ -42,7 +43,9 @@ class Glance:
         windows, days = course.windows, course.days
         first, last = windows.date.iloc[[0, -1]]
         last_usable = days.index[-1] if len(days) else None
-        causes = windows.unusable_reason[windows.date > (last_usable or date.min)]
+        lost = windows[windows.date > (last_usable or date.min)]
+        heard = lost[lost.fault != NO_DATA]  # a fault says more than hours with no recording
+        causes = (heard if len(heard) else lost).unusable_reason
         summary = Summary.of(course, housemate, history, last - timedelta(LATEST_DAYS - 1), last)
         pace = summary.change and (summary.change.lately or summary.change.pace)
         fortnight = pd.date_range(end=last, periods=FORTNIGHT).date

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from django.core.management import call_command
 
+from clinic.models import Participant, Study, User
 from clinic.pipeline import training
 from medstate.simulation import Cohort, Person, bungalow, write_study
 
@@ -70,3 +71,22 @@ def export(run, tmp_path):
 def analysed(run, folder):
     run("import_study", folder)
     run("nightly")
+
+
+@pytest.fixture
+def member(client):
+    """Sign in as a new member of the study, named after their one role."""
+
+    def member(role):
+        user = User.objects.create_user(role)
+        Study.objects.get(name="trial").members.create(user=user, **{role: True})
+        client.force_login(user)
+
+    return member
+
+
+@pytest.fixture
+def person(analysed, member):
+    """The patient, with their clinician signed in."""
+    member("clinician")
+    return Participant.objects.get(code="PD1")

@@ -116,6 +116,23 @@ def test_each_kind_goes_to_its_own_role(person, mailoutbox):
     assert post("researcher", GATEWAY_FAULT, state="acknowledged").status_code == 200
 
 
+def test_an_assigned_alert_reaches_its_assignee_who_may_then_act(person, mailoutbox):
+    night(person, SLOW, FAULT)
+    users = dict(User.objects.values_list("username", "pk"))
+    for username in ("researcher", "reviewer"):
+        assert "valid choice" in post("clinician", state="assign", assignee=users[username]).text
+    assert post("clinician", GATEWAY_FAULT, state="acknowledged").status_code == 404
+    days_pass(1)
+    page = post("researcher", GATEWAY_FAULT, state="assign", assignee=users["clinician"])
+    assert "assigned to clinician" in page.text
+    assigned = browser_of("clinician").get(reverse("alerts"), {"show": "assigned"})
+    assert [alert.kind for alert in assigned.context["rows"]] == [GATEWAY_FAULT]
+    night(person, SLOW, FAULT)
+    assert [mail.to for mail in mailoutbox[2:]] == [["clinician@example.org"]]
+    assert post("clinician", GATEWAY_FAULT, state="resolved", note="Rang.").status_code == 200
+    assert "cannot be assigned" in post("researcher", GATEWAY_FAULT, state="assign").text
+
+
 def test_one_email_a_day_and_only_with_news(person, mailoutbox):
     another = Episode(SLOWDOWN, *[TODAY + timedelta(30)] * 3, "medium", "Again.")
     for episodes, days, sent in [([SLOW], 0, 1), ([SLOW], 1, 1), ([SLOW, another], 0, 2)]:

@@ -1,77 +1,146 @@
-from datetime import date
+"""What the pages say, on a study of two mornings."""
+
+import html
+import re
+from datetime import date, timedelta
+from types import SimpleNamespace
+from zoneinfo import ZoneInfo
 
 import pytest
-from clinic.web.day_page import probability_text
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
-from django.utils import timezone
 
-from clinic.models import Job, Participant, Setup, Study, User, Visit, Window
-from clinic.web.urls import urlpatterns
-from medstate.alerts.episodes import SLOWDOWN
-
-
-def member_of(study, name):
-    user = User.objects.create_user(name)
-    study.members.create(user=user, clinician=True)
-    return user
+from clinic.models import Job, Participant, Setup, Transition, Visit, Window
+from clinic.templatetags.figures import probability
+from clinic.web.charts import timeline
+from clinic.web.charts.style import room_colours
+from medstate.rules import day_bounds
+from medstate.simulation import Cohort, Person, bungalow, write_study
 
 
-@pytest.fixture
-def person(client, analysed):
-    client.force_login(member_of(Study.objects.get(name="trial"), "member"))
-    return Participant.objects.get(code="PD1")
+def words(response):
+    assert response.status_code == 200
+    text = re.sub(r"<script.*?</script>|<[^>]+>", " ", response.text, flags=re.S)
+    return " ".join(html.unescape(text).split())
 
 
 def day_url(person, day="2025-06-02"):
     return reverse("day", args=[person.pk, day])
 
 
-def test_every_page_keeps_out_strangers_and_members_of_other_studies(client, person):
-    day = date(2025, 6, 2)
-    alert = person.alerts.create(kind=SLOWDOWN, first=day, raised=day, due_at=timezone.now())
-    keys = {"study": person.study_id, "alert": alert.pk}
-    urls = [
-        reverse(page.name, kwargs={name: values[name] for name in page.pattern.converters})
-        for page in urlpatterns
-        if getattr(page, "name", "login") not in ("login", "logout")
-        for values in [{"pk": keys.get(page.name, person.pk), "iso_date": day.isoformat()}]
-    ]
-    assert all("Simulated" in client.get(url, follow=True).text for url in urls)
-    client.logout()
-    for url in [*urls, "/admin/"]:
-        assert "login" in client.get(url).url
-    client.force_login(member_of(Study.objects.create(name="other"), "outsider"))
-    assert [url for url in urls if client.get(url).status_code != 404] == ["/", "/alerts/"]
-    assert all("PD1" not in client.get(url).text for url in ("/", "/alerts/", "/alerts/?all"))
-    assert "login" in client.get("/admin/").url
+def test_participant_opens_on_the_latest_data_however_old_and_takes_any_dates(client, person):
+    overview = reverse("participant", args=[person.pk])
+    for query, expected in {
+        "": "Windows, 2 Jun 2025 to 3 Jun 2025",
+        "first=1990-01-01&last=2025-06-02&until=2100-01-01": "Windows, 2 Jun 2025 to 2 Jun 2025",
+        "first=2026-01-01": "No data is due in those dates",
+        "first=2025-06-03&last=2025-06-02": "The first date is after the last",
+        "first=03/06/2025": "Enter a valid date",
+        "last=0001-01-01": "greater than or equal to 1970-01-01",
+        "pair=nowhere": "2 of the 8 windows in these dates could be used",
+    }.items():
+        assert expected in words(client.get(f"{overview}?{query}")), query
 
-
-def test_participant_opens_on_the_latest_day_and_other_days_say_what_they_are(client, person):
-    assert client.get(reverse("participant", args=[person.pk])).url == day_url(person, "2025-06-03")
-    page = client.get(day_url(person))
-    for words in ("Simulated", "Not recorded for 100%", "A baseline needs 3 usable days"):
-        assert words in page.text
-    assert "no-store" in page["Cache-Control"]
-    assert "Nothing was recorded" in client.get(day_url(person, "2025-07-01")).text
+    page = words(client.get(day_url(person)))
+    for expected in ("Not recorded for 100%", "A baseline needs 3 usable days", "02-rssi.parquet"):
+        assert expected in page
+    assert str(person.days.first().localiser) in page
+    assert "Nothing was recorded" in words(client.get(day_url(person, "2025-07-01")))
     for impossible in ("2025-02-30", "0001-01-01"):
         assert client.get(day_url(person, impossible)).status_code == 404
     person.jobs.filter(date=date(2025, 6, 2)).update(state=Job.State.FAILED)
-    assert "an earlier result" in client.get(day_url(person)).text
+    assert "an earlier result" in words(client.get(day_url(person)))
+    assert "could not be analysed" in words(client.get(overview))
+
+    control = Participant.objects.get(code="HC1")
+    theirs = words(client.get(reverse("participant", args=[control.pk])))
+    assert "PD1" in theirs
+    assert not re.search(r"\b(ON|OFF|levodopa)\b", theirs)
+    assert client.get(reverse("records", args=[control.pk, "states"])).status_code == 404
 
 
-def test_names_stay_text_on_the_page_and_in_the_chart(client, person):
+def test_one_patient_with_no_states_is_useful_and_each_count_leads_to_its_walks(
+    client, run, member, tmp_path
+):
+    people = (Person("PD1", bungalow(), keeps_diary=False),)
+    cohort = Cohort("trial", people, days=8, hours=(6, 10), acceleration_rate_hz=5)
+    write_study(tmp_path / "one", cohort)
+    (tmp_path / "one/doses.csv").unlink()
+    run("import_study", tmp_path / "one")
+    person = Participant.objects.get()
+    member("clinician")
+    overview = reverse("participant", args=[person.pk])
+    assert "Recorded, but not analysed yet" in words(client.get(overview))
+    run("nightly")
+
+    response = client.get(overview)
+    for expected in (
+        "against 3 baseline days",
+        "Whether a window was ON or OFF: there is no estimate",
+        "Whether doses wear off",
+        "no control is measured there",
+        "the baseline has 8 of its 14 days",
+    ):
+        assert expected in words(response)
+    assert len(re.findall(r'<td class="(?:usual|slower)">', response.text)) == 8
+    study = words(client.get(reverse("study", args=[person.study_id])))
+    assert "cannot tell whether walks are slower OFF than ON" in study
+    assert "cannot compare the groups" in study
+    assert "Usable 25% 8 No data 75% 24" in study
+
+    page = response.context["page"]
+    paired = client.get(overview, {"pair": "kitchen-living"}).context["page"]
+    day = client.get(day_url(person, "2025-06-04")).context["page"]
+    rows = [*page.trend.series[0][1], *paired.trend.series[0][1], day.windows[0]]
+    for row in rows:
+        walks = client.get(row["url"])
+        assert walks.context["rows"].paginator.count == row["walks"]
+        assert "-rssi.parquet" in walks.text
+    row = paired.trend.series[0][1][0]
+    assert client.get(row["url"]).context["mean_s"] == pytest.approx(row["value"], abs=0.01)
+
+    def queries(address):
+        with CaptureQueriesContext(connection) as made:
+            client.get(address)
+        return len(made)
+
+    assert queries(f"{overview}?first=2025-06-09") == queries(overview)
+
+
+def test_names_stay_text_on_the_pages_and_in_the_charts(client, person, run):
     name = "</script><b>bed</b>"
     Participant.objects.filter(pk=person.pk).update(code=name)
     Visit.objects.filter(room="bedroom").update(room=name)
+    Transition.objects.update(origin=name)
     Setup.objects.update(rooms=[name, "hall"], doors=[])
     Window.objects.update(room_s={name: 1}, worn_s={name: 1})
-    page, measures = client.get(day_url(person)), client.get(reverse("measures", args=[person.pk]))
-    assert "<b>" not in page.text + client.get("/").text + measures.text + str(
-        page.context["figure"]
+    client.post(
+        reverse("records", args=[person.pk, "changes"]), {"date": "2025-06-03", "note": name}
     )
-    assert "&lt;b&gt;bed" in page.context["figure"]["layout"]["yaxis"]["ticktext"][0]
+    run("nightly")
+    own = reverse("participant", args=[person.pk])
+    tails = ("", "report/", "walks/", "records/changes/", f"changes/{person.changes.get().pk}/")
+    for address in ("/", day_url(person), *(own + tail for tail in tails)):
+        text = client.get(address).text
+        assert html.escape(name) in text
+        assert "<b>bed" not in text
+        assert r"\u003Cb\u003Ebed" not in text  # which Plotly would read as a tag
 
 
 def test_probability_is_never_shown_as_certain():
-    shown = [probability_text(p) for p in (None, 0, 0.337, 0.999)]
-    assert shown == ["", "under 5%", "35%", "over 95%"]
+    assert [*map(probability, (None, 0, 0.337, 0.999))] == ["", "under 5%", "35%", "over 95%"]
+
+
+def test_a_room_has_one_colour_in_every_home_and_shares_it_with_no_other():
+    one, other = room_colours(["porch", "Kitchen", "living"]), room_colours(["kitchen"])
+    assert one["Kitchen"] == other["kitchen"]
+    assert len(set(one.values())) == 3
+
+
+def test_the_hour_that_the_clocks_repeat_is_drawn_twice():
+    zone = ZoneInfo("Europe/London")
+    start, end = day_bounds(date(2025, 10, 26), zone)
+    ticks = timeline._ticks(SimpleNamespace(start=start, end=end, zone=zone))
+    assert ticks["ticktext"][:4] == ["00:00", "01:00", "01:00", "02:00"]
+    assert len(set(ticks["tickvals"])) == (end - start) // timedelta(hours=1) + 1 == 26

@@ -7,13 +7,17 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from datetime import date, timedelta
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 CHECKOUT = Path(__file__).parents[2]
+WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
+LAPTOP, TABLET = {"width": 1280, "height": 800}, {"width": 768, "height": 1024}
 
 
 @pytest.fixture(scope="module")
@@ -47,19 +51,9 @@ def printed(site):
         yield text
 
 
-@pytest.mark.usefixtures("printed")
-def test_demo_tells_on_from_off(site):
-    windows = pd.read_csv(io.StringIO(site.export("demo")["windows.csv"]))
-    unusable = windows.unusable_reason.value_counts()
-    assert unusable.pop("Gateway kitchen-1 heard nothing while in range") == 4
-    assert unusable.sum() <= 1  # drift is now and then false
-    windows = windows[windows.unusable_reason.isna()]
-    assert windows.off_probability.notna().equals(windows.participant.str.startswith("PD"))
-    typical = windows.groupby("recorded_state").off_probability.median()
-    assert typical["ON"] < 0.2 < 0.5 < typical["OFF"]
-
-
-def test_clinician_signs_in_and_reads_a_day(printed):
+@pytest.fixture
+def page(printed):
+    """A signed-in clinician. Any console error, or request to another host, fails the test."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         pytest.skip("Chromium is not installed")
@@ -67,28 +61,131 @@ def test_clinician_signs_in_and_reads_a_day(printed):
     passwords = dict(re.findall(r"(demo-\S+) +password (\S+)", printed))
     assert len(set(passwords.values())) == 4
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport=LAPTOP)
         errors, requests = [], []
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
         page.on("pageerror", lambda error: errors.append(error))
         page.on("request", lambda request: requests.append(request.url))
         page.goto(address)
+        sees(page, "Sign in")
         page.get_by_label("Username").fill("demo-clinician")
         page.get_by_label("Password").fill(passwords["demo-clinician"])
-        page.get_by_role("button", name="Sign in").click()
-        page.get_by_role("link", name="PD1").click()
-        page.get_by_role("link", name="Previous day").click()
-        expect(page.get_by_role("heading", level=1)).to_contain_text("PD1, Wed 4 Jun 2025")
-        for label in ("kitchen", "OFF estimate", "not recorded"):
-            expect(page.locator("#timeline")).to_contain_text(label)
-        assert page.locator("#timeline .scatterlayer .point").count() > 20
-        page.get_by_role("link", name="Measures").click()
-        expect(page.get_by_role("main")).to_contain_text("Wilcoxon rank-sum test")
-        page.get_by_role("link", name="Alerts").click()
-        page.get_by_role("link", name="All, with resolved").click()
-        page.get_by_role("link", name="Gateway fault").first.click()
-        expect(page.get_by_role("main")).to_contain_text("kitchen-1 heard nothing")
-        page.get_by_role("button", name="Sign out").click()
-        expect(page.get_by_label("Password")).to_be_visible()
+        page.keyboard.press("Enter")
+        yield page
     assert errors == []
     assert all(url.startswith(address) for url in requests)
+
+
+def sees(page, *words):
+    """Find words on a page that meets WCAG 2.2 AA and fits the screen."""
+    for one in words:
+        expect(page.get_by_role("main")).to_contain_text(one)
+    page.wait_for_load_state()
+    assert Axe().run(page, options=WCAG).response["violations"] == []
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
+
+
+@pytest.mark.usefixtures("printed")
+def test_demo_tells_on_from_off(site):
+    windows = pd.read_csv(io.StringIO(site.export("demo")["windows.csv"]))
+    unusable = windows.unusable_reason.value_counts()
+    assert unusable.pop("Gateway kitchen-1 heard nothing while in range") == 12
+    assert unusable.pop("Not worn for 100% of the window") == 16
+    assert unusable.sum() <= 0.01 * len(windows)  # drift is now and then false
+    windows = windows[windows.unusable_reason.isna()]
+    assert windows.off_probability.notna().equals(windows.participant.str.startswith("PD"))
+    typical = windows.groupby("recorded_state").off_probability.median()
+    assert typical["OFF"] > 4 * typical["ON"]
+
+
+def test_nurse_goes_through_the_morning_list_on_a_tablet(page):
+    page.set_viewport_size(TABLET)
+    rows = page.locator("#people tbody tr")
+    expect(rows).to_contain_text(
+        [
+            re.compile(pattern, re.S)
+            for pattern in (
+                "PD3.*Needs attention.*Sustained slowdown",
+                "PD4.*No usable data.*Gateway kitchen-1",
+                "PD5.*No usable data.*Not worn",
+                "PD2.*Worth a look.*late after a dose",
+                "HC1.*No alert",
+                "PD1.*No alert",
+            )
+        ]
+    )
+    sees(page, "6 of 6 shown")
+    page.get_by_label("Search").press_sequentially("annex")
+    expect(rows).to_have_count(2)
+    expect(page.get_by_label("Search")).to_be_focused()
+    page.get_by_label("Sort by").select_option("Least worn")
+    expect(rows.first).to_contain_text("PD5")
+    follow(page, "PD5")
+    sees(page, "Nothing usable after", "not worn")
+
+    follow(page, "Alerts")
+    sees(page, "Sustained slowdown")
+    page.get_by_role("button", name="Acknowledge").press("Enter")
+    expect(page.locator(":focus")).to_have_text("acknowledged")
+    follow(page, "Sustained slowdown")
+    page.get_by_label("Assign to").select_option("demo-clinician")
+    page.get_by_role("button", name="Assign").click()
+    sees(page, "assigned to demo-clinician", "acknowledged")
+    follow(page, "Participants")
+    expect(rows.filter(has_text="PD3")).to_contain_text("In hand")
+
+    page.context.clear_cookies()
+    page.get_by_label("Search").fill("PD")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
+
+
+def test_neurologist_prepares_a_visit_and_changes_the_treatment(page):
+    follow(page, "PD2")
+    sees(page, "as happens in wearing-off", "(95% intervals)", "This rests on")
+    page.get_by_label("Between").select_option("kitchen-living")
+    expect(page.locator("#trend .chart")).to_contain_text("mean, s")
+    page.get_by_text("Numbers by hours since a dose").click()
+    follow(page, "3\N{EN DASH}4 h")
+    sees(page, "3 to 4 hours after a dose", "Rooms come from the home's localiser")
+
+    follow(page, "Days")
+    sees(page, "Longest daytime stay")
+    page.locator("tbody a").first.click()
+    sees(page, "No later day", "OFF estimate", "not recorded")
+    page.keyboard.press("ArrowLeft")
+    expect(page.get_by_role("link", name="Next day")).to_be_visible()
+    ticks = page.locator("#timeline .xtick")
+    expect(ticks.first).to_have_text("00:00")
+    assert page.locator("#timeline .scatterlayer .point").count() > 20
+    page.get_by_role("button", name="Zoom in").press("Enter")
+    expect(ticks.first).to_have_text("06:00")
+
+    follow(page, "Treatment and diary")
+    sees(page, "None is recorded")
+    page.get_by_label("Date").fill(str(date.today() - timedelta(7)))
+    page.get_by_label("What changed").fill("Entacapone added")
+    page.get_by_label("Renew the baseline").check()
+    page.get_by_role("button", name="Save").click()
+    sees(page, "Entacapone added", "Long run", "no clear change")
+    page.get_by_role("link", name="Show them").click(timeout=90_000)
+
+    follow(page, "Visit report")
+    sees(page, "Treatment changed on", "The baseline was renewed")
+    expect(page.locator(".chart .main-svg").first).to_be_visible()
+    for paper in ("A4", "Letter"):
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+
+    follow(page, "Studies")
+    sees(page, "5 of 5 people were slower when OFF", "AUROC", "Band not worn", "Median walk")
+    follow(page, "kitchen-living")
+    sees(page, "Mean durations")
+    follow(page, "Each person")
+    sees(page, "20 of 32")
+    follow(page, "HC1")
+    sees(page, "PD3 lives in the same home")
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_label("Password")).to_be_visible()

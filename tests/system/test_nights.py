@@ -84,12 +84,18 @@ def test_celery_gives_the_export_of_nightly_and_one_email_whatever_is_killed_or_
         assert value(UNFINISHED)
         with site.start(*worker):
             send_twice("start_night")
-            wait_until(lambda: not value(UNFINISHED) and "Sending due task" in log.read_text(), 240)
+            wait_until(lambda: not value(UNFINISHED) and "due task night" in log.read_text(), 240)
             last_job = value("SELECT max(id) FROM clinic_job WHERE key LIKE 'study%'")
             repeats = send_twice("run_job", last_job, 1) + send_twice("start_night")
             wait_until(lambda: all(f"[{one}] succeeded" in log.read_text() for one in repeats))
+            database.execute(
+                f"UPDATE clinic_job SET state='waiting', hurried=true WHERE id={last_job}"
+            )
+            send_twice("catch_up")
+            wait_until(lambda: not value(UNFINISHED), 30)
         assert value("SELECT count(*) FROM clinic_day") == DAYS
-        assert value("SELECT count(*) FROM clinic_alertevent") == 1
+        assert value("SELECT count(*) FROM clinic_alert WHERE kind = 'no_data'") == 1
+        assert value("SELECT count(*) = count(DISTINCT alert_id) FROM clinic_alertevent")
     assert "".join(file.read_text() for file in mail.iterdir()).count("To: owner@example.org") == 1
     assert site.export("trial") == expected
     assert not (site.data / "homegait.sqlite3").exists()

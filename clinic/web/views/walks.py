@@ -31,9 +31,9 @@ class WalksForm(RangeForm):
 def walks(request: HttpRequest, pk: int) -> HttpResponse:
     person, form = participant_or_404(request, pk), WalksForm(request.GET)
     context: dict[str, Any] = {"person": person, "form": form}
-    if form.is_valid() and (course := queries.course_of(person)):
-        asked = form.cleaned_data
-        dosed = participant_or_404(request, asked["doses_of"]) if asked["doses_of"] else person
+    asked = form.cleaned_data if form.is_valid() else {}
+    dosed = participant_or_404(request, asked["doses_of"]) if asked.get("doses_of") else person
+    if asked and (course := queries.course_of(person)):
         within = course.between(asked["first"] or date.min, asked["last"] or date.max)
         chosen = _chosen(within.walks, asked, dosed)
         places = paged(request, range(len(chosen)))
