@@ -42,13 +42,24 @@ _TYPES = (
 def frame(rows: QuerySet[Any], *fields: str) -> pd.DataFrame:
     """Return fields as columns, indexed by primary key. `day__date` gives the column date."""
     columns = [field.rpartition("__")[2] for field in fields]
-    table = pd.DataFrame(list(rows.values_list("pk", *fields)), columns=["pk", *columns])
-    return table.set_index("pk").astype({c: _TYPES[c] for c in columns if c in _TYPES})
+    found = list(rows.values_list("pk", *fields))
+    pks, *values = zip(*found, strict=True) if found else [()] * (1 + len(fields))
+    index = pd.Index(pks, "int64", name="pk")
+    return pd.DataFrame(
+        {
+            name: pd.Series(column, index, _TYPES.get(name))
+            for name, column in zip(columns, values, strict=True)
+        },
+        copy=False,
+    )
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """Return rows of plain values, with None for what is missing."""
-    return table.astype(object).where(table.notna(), None).to_dict("records")
+    """Return rows of plain values, with None for what is missing: that alone is not itself."""
+    rows = table.to_dict("records")
+    return [
+        {name: value if value == value else None for name, value in row.items()} for row in rows
+    ]
 
 
 def windows_of(participant: Participant, **filters: object) -> pd.DataFrame:

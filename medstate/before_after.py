@@ -18,6 +18,7 @@ from medstate.daily import daily_measures
 from medstate.history import History
 from medstate.measures import summed
 from medstate.patterns import SINCE_DOSE, Hours, Pattern
+from medstate.summary import NOTABLE_PERCENT
 
 LONG_RUN_DAYS, BEFORE_DAYS, AFTER_DAYS = 90, 7, 14
 _DAY = timedelta(1)
@@ -95,10 +96,23 @@ class BeforeAfter:
         )
 
     def verdict(self) -> str:
-        """Say what happened to the time that walks take, and claim no cause."""
+        """Say what happened, and claim no cause."""
+        said = [self._pace()]
+        if (count := self.effects("activity")[0]) and count.is_clear:
+            size = count.worded("more", "fewer")
+            said.append(f"There were {size} walks than in the week before ({count.interval}).")
+        late = [span.wearing_off and span.wearing_off[1] for span in (self.before, self.after)]
+        if any(one and one.low >= NOTABLE_PERCENT / 2 for one in late):
+            was, now = (
+                f"{one.percent:+.0f}% ({one.interval})" if one else "not measured" for one in late
+            )
+            said.append(f"The slowing late after a dose was {was} before, and is {now} since.")
+        return " ".join(said)
+
+    def _pace(self) -> str:
         change, lasting, _ = self.effects("pace")
         if not change:
-            return f"A comparison takes {MIN_DAYS} days with timed walks on each side."
+            return f"Comparing durations takes {MIN_DAYS} days with timed walks on each side."
         if change.is_clear:
             size = change.worded("longer", "less time")
             text = f"Walks took {size} afterwards than in the week before"

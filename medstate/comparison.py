@@ -1,6 +1,7 @@
 """One set of days against another, with an interval."""
 
 from dataclasses import dataclass
+from math import ceil, floor
 from typing import Self
 
 import numpy as np
@@ -28,10 +29,15 @@ class Effect:
 
     @property
     def interval(self) -> str:
-        return f"{round(self.low):+}% to {round(self.high):+}%"
+        return interval_text(self.low, self.high)
 
     def worded(self, more: str, less: str) -> str:
         return f"{abs(self.percent):.0f}% {more if self.percent > 0 else less}"
+
+
+def interval_text(low: float, high: float) -> str:
+    """Round outwards, so that an interval never looks narrower than it is."""
+    return f"{floor(low):+}% to {ceil(high):+}%"
 
 
 def compare(days: pd.DataFrame, reference: pd.DataFrame, measure: str) -> Effect | None:

@@ -2,7 +2,7 @@
 
     python -m benchmarks.pages FOLDER
 
-The first run builds both in FOLDER, which takes about 20 minutes and 6 GB. The data is simulated.
+The first run builds both in FOLDER, which takes about 12 minutes and 10 GB. The data is simulated.
 """
 
 import os
@@ -10,9 +10,9 @@ import random
 import subprocess
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 
-import django
 import numpy as np
 
 PEOPLE, DAYS, REQUESTS = 500, 365, 40
@@ -86,7 +86,7 @@ def main(folder: Path) -> None:
     os.environ.pop("DATABASE_URL", None)
     os.environ.update(HOMEGAIT_DATA=str(folder), DJANGO_SETTINGS_MODULE="clinic.settings")
     homegait("demo", "--no-serve")
-    django.setup()
+    import_module("clinic.wsgi")
     from benchmarks.pages.growing import grow
     from clinic.models import Study
 

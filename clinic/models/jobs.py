@@ -20,7 +20,8 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.unfinished().filter(hurried=True)
 
     def out_of_date(self) -> Self:
-        return self.unfinished() | self.failed()
+        # Naming the states, and not excluding one, lets the index find them among years of jobs.
+        return self.filter(state__in=[state for state in Job.State if state != Job.State.DONE])
 
 
 class Job(models.Model):

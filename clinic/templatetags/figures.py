@@ -10,7 +10,7 @@ from django.utils.html import format_html
 
 from clinic.web.charts.sparkline import sparkline
 from medstate.alerts.episodes import day_text
-from medstate.comparison import Effect
+from medstate.comparison import Effect, interval_text
 from medstate.patterns import SLOWDOWN_COLUMNS
 
 register = template.Library()
@@ -28,8 +28,8 @@ def slowdown(row: Mapping[str, Any] | None, prefix: str = "") -> str:
         return format_html('<span class="muted">{}</span>', MISSING)
     if low is None or high is None:
         return f"{round(value):+}% (too few for an interval)"
-    ends = (f"{round(one):+}%" for one in (value, low, high))
-    return format_html('{} <span class="muted figure">({} to {})</span>', *ends)
+    worded = percent(value), interval_text(low, high)
+    return format_html('{} <span class="muted figure">({})</span>', *worded)
 
 
 @register.filter

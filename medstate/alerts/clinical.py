@@ -11,6 +11,7 @@ from medstate.alerts import episodes as kinds
 from medstate.alerts.change import recent_change
 from medstate.alerts.episodes import HIGH, LOW, MEDIUM, Episode, dates_text, spans_of
 from medstate.alerts.thresholds import Thresholds
+from medstate.comparison import compare
 from medstate.measures import Z_95, Measures
 
 QUIET_DAYS = 14
@@ -81,12 +82,12 @@ class _Rule:
             severity = (
                 HIGH if recent.change[days].max() >= self._size(self.severe_percent) else MEDIUM
             )
-            evidence = (
-                f"On {now.days} days {dates_text(now['first'], days[-1])}, {self._wording(now)}."
-            )
+            dates = dates_text(now["first"], days[-1])
+            evidence = f"On {now.days} days {dates}, {self._wording(own, now)}."
             if control and days[-1] in (theirs := pd.concat(map(self._recent, control[1]))).index:
                 beside = theirs.loc[days[-1]]
-                evidence += f" For {control[0]}, in the same home, {self._wording(beside)}."
+                period = next(one for one in control[1] if days[-1] in one.daily.index)
+                evidence += f" For {control[0]}, in the same home, {self._wording(period, beside)}."
                 if beside.change >= Z_95 * beside.error:
                     evidence += " A change in both may come from the home, and not the disease."
                     severity = LOW if now.change - beside.change < least else severity
@@ -98,17 +99,26 @@ class _Rule:
         """Return `recent_change`, signed so that more is worse."""
         if not measures.baseline:
             return pd.DataFrame()
-        name = "pace" if self.kind == kinds.SLOWDOWN else "activity"
+        name = self._measure
         days = measures.daily.dropna(subset=name)
         in_baseline = days.index.isin(measures.baseline.days).sum()
         return recent_change(self.sign * days[name], days[f"{name}_variance"], in_baseline)
 
+    @property
+    def _measure(self) -> str:
+        return "pace" if self.kind == kinds.SLOWDOWN else "activity"
+
     def _size(self, percent: float) -> float:
         return self.sign * float(np.log1p(self.sign * percent / 100))
 
-    def _wording(self, recent: pd.Series) -> str:
-        margin = Z_95 * recent.error
-        change, low, high = np.expm1(self.sign * recent.change + np.array([0, -margin, margin]))
+    def _wording(self, measures: Measures, recent: pd.Series) -> str:
+        """Give the interval that the pages give for the same days."""
+        days = measures.daily.dropna(subset=self._measure)
+        latest = days.loc[recent["first"] : recent.name]
+        effect = compare(latest, days.iloc[: recent.before], self._measure)
+        assert effect  # both sides have enough days, or they would not have been judged
         what = "the time that walks took" if self.kind == kinds.SLOWDOWN else "the number of walks"
-        interval = f"95% interval {low:+.0%} to {high:+.0%}"
-        return f"{what} was {change:+.0%} against {recent.before} baseline days ({interval})"
+        return (
+            f"{what} was {round(effect.percent):+}% against {recent.before} baseline days "
+            f"(95% interval {effect.interval})"
+        )

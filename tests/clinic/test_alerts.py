@@ -123,7 +123,7 @@ def test_an_assigned_alert_reaches_its_assignee_who_may_then_act(person, mailout
         assert "valid choice" in post("clinician", state="assign", assignee=users[username]).text
     assert post("clinician", GATEWAY_FAULT, state="acknowledged").status_code == 404
     days_pass(1)
-    page = post("researcher", GATEWAY_FAULT, state="assign", assignee=users["clinician"])
+    page = post("researcher", GATEWAY_FAULT, state="acknowledged", assignee=users["clinician"])
     assert "assigned to clinician" in page.text
     assigned = browser_of("clinician").get(reverse("alerts"), {"show": "assigned"})
     assert [alert.kind for alert in assigned.context["rows"]] == [GATEWAY_FAULT]

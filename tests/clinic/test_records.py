@@ -51,6 +51,17 @@ def test_times_are_the_homes_and_each_edit_is_kept_with_its_author(patient, post
     ]
 
 
+def test_a_form_that_is_out_of_date_overwrites_nothing(client, patient, post):
+    saved = post(patient, "doses", time="2025-06-02T08:00", drug="Levadopa")
+    assert "not known as levodopa" in saved.text
+    dose = patient.doses.get()
+    opened = client.get(reverse("record", args=[patient.pk, "doses", dose.pk])).context["version"]
+    post(patient, "doses", dose, time="2025-06-02T08:00", drug="Levodopa", version=opened)
+    for form in ({"time": "2025-06-02T09:00"}, {"remove": ""}):
+        assert "changed this meanwhile" in post(patient, "doses", dose, version=opened, **form).text
+    assert patient.doses.get().drug == "Levodopa"
+
+
 def test_what_cannot_be_true_is_refused_with_its_cause(patient, post):
     post(patient, "states", state="ON", **MORNING)
     post(patient, "changes", date="2025-06-02", note="Raised", usual_doses="12:30, 8:00")

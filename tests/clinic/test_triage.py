@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from clinic.models import Analysis, ParticipantFinding, Study
+from clinic.models import Analysis, Job, ParticipantFinding, Study
 from medstate.alerts.episodes import NOT_WORN, SLOWDOWN
 from medstate.overview import Glance
 from medstate.sentences import NOTABLE, QUIET, UNKNOWN
@@ -28,7 +28,7 @@ def enrol(member):
     def enrol(code, verdict=QUIET, *, last=1, usable=1, percent=0, alert=None, **fields):
         person = study.participants.create(code=code, home=home, **{"group": "PD"} | fields)
         if verdict:
-            dates, fortnight = (ago(100), ago(last), ago(usable)), ([5.0] * 14, [3600.0] * 14)
+            dates, fortnight = (ago(100), ago(last), ago(usable)), ([5.0] * 14, [3600.0] * 13 + [0])
             glance = Glance(*dates, "", verdict, "The headline", percent, *fortnight, {}, {}, {})
             ParticipantFinding.objects.create(
                 analysis=analysis, participant=person, patterns=[], glance=asdict(glance)
@@ -72,8 +72,13 @@ def test_those_who_need_attention_come_first_and_no_data_never_looks_fine(client
     assert "Nothing usable after" in stopped.reason
     assert "headline" not in stopped.reason
     assert stopped.slowdowns == [5] * 10 + [None] * 4
+    assert len(stopped.worn_s) == 9
     assert (stopped.mean_worn_s, rows["g never"].mean_worn_s) == (3600, None)
     assert "Nothing usable after" in rows["j slower"].reason
+
+    assert "has failed" not in client.get("/").text
+    Study.objects.get().jobs.create(stage=Job.Stage.STUDY, state=Job.State.FAILED)
+    assert "has failed" in client.get("/").text
 
 
 def test_search_filter_and_sort_take_no_more_queries_for_more_people(client, enrol):

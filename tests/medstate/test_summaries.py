@@ -17,7 +17,7 @@ from medstate.course import Course
 from medstate.doses import assumed_doses
 from medstate.history import Treatment
 from medstate.measures import measure
-from medstate.overview import Overview
+from medstate.overview import Glance, Overview
 from medstate.rules import Rules
 from medstate.sentences import NOTABLE, QUIET, UNKNOWN, headline, three_sentences
 from medstate.summary import Summary
@@ -73,14 +73,43 @@ def test_a_decline_is_named_with_its_interval_and_doubted_if_the_control_shares_
     assert "HC1 changed too" in said(person(declining), person(declining, seed=1))[1]
 
 
-def test_wearing_off_is_named_unless_the_control_shares_it_or_treatment_has_changed():
+def test_wearing_off_is_named_unless_the_control_shares_it():
     history = person(wearing_off, usual_doses=USUAL_DOSES)
     verdict, text, summary = said(history)
     assert (verdict, summary.wearing_off.effect.percent) == (NOTABLE, pytest.approx(30, abs=5))
     assert "as happens in wearing-off" in text
     assert "assumed from the usual schedule" in text
     assert "wearing-off" not in said(history, person(wearing_off, seed=1))[1]
-    assert "too few days" in said(replace(history, changes=[Treatment(day(26))]))[1]
+    assert "dose times assumed" in headline(summary)[1]
+
+
+def test_wearing_off_stands_after_a_change_of_treatment_until_the_data_rule_it_out():
+    def after_change(slower, number):
+        return said(person(slower, usual_doses=USUAL_DOSES, changes=[Treatment(day(number))]))
+
+    for number in (25, 27):
+        verdict, text, _ = after_change(wearing_off, number)
+        assert (verdict, "not yet shown that this has stopped" in text) == (NOTABLE, True)
+    verdict, text, _ = after_change(lambda d, hours: wearing_off(d, hours) ** (d < 12), 12)
+    assert (verdict, "no daily pattern stands out since treatment" in text) == (QUIET, True)
+
+
+def test_a_renewal_does_not_hide_the_decline_that_it_makes_normal():
+    history = person(declining, days=24, changes=[Treatment(day(13))], renewals=[day(14)])
+    verdict, text, _ = said(history)
+    assert (verdict, "the new baseline from 19 Jan" in text) == (UNKNOWN, True)
+    glance = Glance.of(course_of(history), None, history)
+    assert (glance.verdict, "longer after the change" in glance.headline) == (NOTABLE, True)
+
+
+def test_someone_who_stops_walking_is_said_to():
+    history = person()
+    (spell,) = history.spells
+    early = spell.crossings[spell.crossings.start < pd.Timestamp(day(14), tz=ZONE)]
+    history = replace(history, spells=[replace(spell, crossings=early)])
+    verdict, text, _ = said(history)
+    assert (verdict, "% fewer walks" in text.split(";")[0]) == (NOTABLE, True)
+    assert "% fewer walks" in BeforeAfter.of(course_of(history), day(13), history).verdict()
 
 
 def test_too_few_days_never_read_as_no_change():

@@ -174,10 +174,12 @@ def test_neurologist_prepares_a_visit_and_changes_the_treatment(page):
     page.get_by_role("link", name="Show them").click(timeout=90_000)
 
     follow(page, "Visit report")
-    sees(page, "Treatment changed on", "The baseline was renewed")
-    expect(page.locator(".chart .main-svg").first).to_be_visible()
-    for paper in ("A4", "Letter"):
-        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+    sees(page, "Entacapone added", "The baseline was renewed", "wearing-off")
+    for pk in range(1, 7):
+        page.goto(re.sub(r"participants/.*", f"participants/{pk}/report/", page.url))
+        expect(page.locator(".chart .main-svg").first).to_be_visible()
+        for paper in ("A4", "Letter"):
+            assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1, (pk, paper)
 
     follow(page, "Studies")
     sees(page, "5 of 5 people were slower when OFF", "AUROC", "Band not worn", "Median walk")

@@ -6,9 +6,9 @@ from threading import Thread
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
-from django.core.wsgi import get_wsgi_application
 from django.db import DatabaseError, connections
 from gunicorn.app.base import BaseApplication
+from gunicorn.util import import_app
 
 from clinic.management.base import HomegaitCommand
 from clinic.models import Job, User
@@ -48,7 +48,7 @@ class Server(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> object:
-        return get_wsgi_application()
+        return import_app("clinic.wsgi")
 
 
 class Command(HomegaitCommand):

@@ -14,6 +14,17 @@ document.addEventListener("click", (event) => {
   if (printing !== undefined) print();
 });
 
+// A long report is printed smaller, so that it keeps to one page of Letter, the shorter paper.
+const REPORT_PX = 850;
+function fitReport() {
+  const report = document.querySelector(".report");
+  if (!report) return;
+  const unprinted = [...report.querySelectorAll(".screen-only:not(.beside > :not(:first-child) *)")];
+  const height = unprinted.reduce((left, part) => left - part.offsetHeight, report.offsetHeight);
+  report.style.setProperty("--fit", Math.min(1, REPORT_PX / height));
+}
+addEventListener("load", fitReport);
+
 // A session that has run out answers with the sign-in page, which must not land inside this one.
 document.addEventListener("htmx:beforeSwap", (event) => {
   if (new URL(event.detail.xhr.responseURL).searchParams.has("next")) {

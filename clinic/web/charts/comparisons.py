@@ -58,7 +58,7 @@ def paired_figure(means: Sequence[Sequence[Any]], height: int) -> Figure:
         "",
         [0, 1, None] * len(means),
         [value for _, on_s, off_s in means for value in (on_s, off_s, None)],
-        text=[plain(code) for code, *_ in means for _ in range(3)],
+        text=[name for code, *_ in means for name in [plain(code)] * 3],
         hovertemplate="%{text}: %{y:.1f} s<extra></extra>",
     )
     if many:

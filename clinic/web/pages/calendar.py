@@ -10,6 +10,7 @@ from clinic.models import Participant
 from clinic.templatetags.figures import probability
 from clinic.web.dates import Dates, count_days
 from medstate import usability
+from medstate.comparison import interval_text
 
 DAYS, _DAYS_A_ROW = 28, 14
 CAUSES = {
@@ -73,5 +74,5 @@ class Calendar:
             text = "usable" if walks is None else f"{walks} walk{'s' * (walks != 1)}"
             return Cell(text, "uncompared", why, recorded)
         low, high = window["slowdown_low_percent"], window["slowdown_high_percent"]
-        detail = f"Slowdown, with a 95% interval of {round(low):+}% to {round(high):+}%"
+        detail = f"Slowdown, with a 95% interval of {interval_text(low, high)}"
         return Cell(f"{round(percent):+}%", "slower" if low > 0 else "usual", detail, recorded)

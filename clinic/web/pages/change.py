@@ -6,6 +6,7 @@ from clinic import queries
 from clinic.models import Participant, TreatmentChange
 from clinic.templatetags.links import walks_url
 from clinic.web.charts.trend import change_figure
+from clinic.web.dates import today_of
 from medstate.before_after import BeforeAfter, CannotCompare, Span, reach_of
 from medstate.course import Course
 
@@ -15,6 +16,8 @@ class ChangePage:
         self.person, self.change, self.spans = person, change, []
         widest = reach_of(change.date, [])
         try:
+            if change.date >= today_of(person):
+                raise CannotCompare("The days after it are still to come")
             if not course:
                 raise CannotCompare("No day has been analysed yet")
             found = BeforeAfter.of(course, change.date, queries.treatment_of(person, widest))

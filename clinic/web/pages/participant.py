@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Q
 
 from clinic import queries
-from clinic.models import Participant, ParticipantFinding, Window
+from clinic.models import Analysis, Participant, ParticipantFinding, Window
 from clinic.templatetags.links import walks_url
 from clinic.web.charts.comparisons import pattern_figure
 from clinic.web.charts.style import room_colours
@@ -21,7 +21,7 @@ from medstate.baseline import FROZEN_DAYS
 from medstate.course import Course
 from medstate.patterns import LATEST_DAYS, SINCE_DOSE, TIME_OF_DAY, pattern_rows
 from medstate.sentences import three_sentences
-from medstate.summary import Summary
+from medstate.summary import MIN_PATTERN_DAYS, Summary
 
 
 def chosen_dates(standing: Standing, first: date | None, last: date | None) -> Dates | None:
@@ -60,6 +60,8 @@ class ParticipantPage:
         self.pairs = sorted(self.shown.walks.pair.unique())
         self.pair = pair if pair in self.pairs else ""
         self.calendar = Calendar(person, dates, until)
+        analysis = Analysis.objects.filter(study=person.study)
+        self.validation = analysis.values_list("validation", flat=True).first()
 
     def sentences(self) -> list[str]:
         usable = int((self.shown.windows.fault == "").sum())
@@ -80,8 +82,14 @@ class ParticipantPage:
 
     @property
     def wears_off(self) -> bool:
-        rhythm = self.summary.wearing_off
-        return bool(rhythm and rhythm.effect.low > 0 and not rhythm.is_shared)
+        rhythm = self.summary.earlier or self.summary.wearing_off
+        return bool(rhythm and rhythm.stands_out and not rhythm.is_shared)
+
+    @property
+    def tested_from(self) -> date | None:
+        """Return when the baseline of the rank-sum test began."""
+        days = self.course.days
+        return max(days.baseline_from[days.in_baseline], default=None)
 
     def limits(self) -> Iterator[str]:
         """Say what this person's data cannot tell."""
@@ -92,9 +100,11 @@ class ParticipantPage:
                 yield f"Whether a window was ON or OFF: there is no estimate. {reasons.iloc[-1]}."
             if not self.rank_sum:
                 yield "How much slower OFF is than ON: that takes walks in both recorded states."
-            pattern = self.summary.patterns.get(SINCE_DOSE)
-            if not self.summary.wearing_off and not (pattern and pattern.spans):
-                yield "Whether doses wear off: that takes the times of levodopa, and timed walks."
+            if not self.summary.wearing_off:
+                yield (
+                    "Whether doses wear off now: that takes the times of levodopa, and timed walks "
+                    f"on {MIN_PATTERN_DAYS} days of one treatment."
+                )
             if not self.control:
                 yield "Whether a change comes from the home: no control is measured there."
         if 0 < len(self.baseline) < FROZEN_DAYS:
@@ -148,7 +158,7 @@ class ParticipantPage:
         days = self.summary.pattern_days
         rows: list[dict[str, Any]] = pattern_rows(pattern, self.summary.housemate_patterns.get(by))
         for row in rows:
-            span = {"by": clock, "from_h": row["from_h"], "to_h": row["to_h"]}
+            span = {"by": clock, "from_h": row["from_h"], "to_h": row["to_h"], "compared": 1}
             row["label"] = f"{row['from_h']}–{row['to_h']}"  # noqa: RUF001
             row["url"] = walks_url(self.person.pk, days[0], days[-1], **span)
             if self.control:

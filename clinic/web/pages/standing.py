@@ -6,14 +6,16 @@ It is judged as the page is drawn, so that if the nightly work stops, nobody goe
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import cached_property
+from typing import NamedTuple
 
 from django.db import models
 
 from clinic.models import Alert, Job, Participant, ParticipantFinding, Study
+from clinic.models.alerts import AlertQuerySet
 from clinic.web.dates import Dates, count_days, due_dates, today_of
-from medstate.alerts.episodes import SEVERITIES, day_text
+from medstate.alerts.episodes import CLINICAL, SEVERITIES, TITLES, day_text
 from medstate.overview import FORTNIGHT, Glance
 from medstate.sentences import NOTABLE, UNKNOWN
 
@@ -31,14 +33,26 @@ class Status(models.TextChoices):
     ENDED = "ended", "Ended"
 
 
+_WORN_S = 3600  # any less is a band that was picked up
 _RANKS = {status: rank for rank, status in enumerate(Status)}
+
+
+class Unresolved(NamedTuple):
+    """What a list needs of an alert. Thousands of whole ones would take too long to make."""
+
+    pk: int
+    title: str
+    is_clinical: bool
+    severity: str
+    raised: date
+    status: str
 
 
 @dataclass(frozen=True)
 class Standing:
     person: Participant
     glance: Glance | None
-    alerts: list[Alert]  # that are not resolved
+    alerts: list[Unresolved]
     is_behind: bool  # some recorded days are not analysed
     silent_after_days: int
 
@@ -60,7 +74,7 @@ class Standing:
 
     @cached_property
     def status(self) -> Status:
-        waiting = [alert for alert in self.alerts if alert.status == Alert.State.OPEN]
+        waiting = [alert for alert in self.alerts if alert.status == "open"]
         if any(alert.is_clinical for alert in waiting):
             return Status.ATTENTION
         ended = self.person.ended
@@ -104,13 +118,18 @@ class Standing:
 
     @cached_property
     def worn_s(self) -> list[float]:
-        """Of each day of the fortnight that has a recording."""
+        """Of each day of the fortnight on which a band was worn."""
         days = self._in_fortnight(self.glance.worn_s if self.glance else [])
-        return [seconds for seconds in days if seconds is not None]
+        return [seconds for seconds in days if seconds and seconds >= _WORN_S]
 
     @property
     def mean_worn_s(self) -> float | None:
         return sum(self.worn_s) / len(self.worn_s) if self.worn_s else None
+
+    @property
+    def has_recordings(self) -> bool:
+        """Within the fortnight."""
+        return bool(self.glance and self.fortnight and self.glance.last >= self.fortnight[0])
 
     @property
     def fortnight_days(self) -> int:
@@ -126,11 +145,9 @@ def standings(people: models.QuerySet[Participant], studies: Sequence[Study]) ->
     """Take the same number of queries for any number of `people`, who are in those `studies`."""
     theirs = {"participant__in": people.values("pk")}
     glances = dict(ParticipantFinding.objects.filter(**theirs).values_list("participant", "glance"))
-    alerts = defaultdict(list)
-    for alert in Alert.objects.standing().filter(**theirs).defer("evidence").order_by("-raised"):
-        alerts[alert.participant_id].append(alert)
-    jobs = Job.objects.out_of_date().filter(study__in=studies).exclude(participant=None)
-    behind = set(jobs.values_list("participant", flat=True).distinct())
+    alerts = _unresolved(Alert.objects.filter(**theirs))
+    jobs = Job.objects.out_of_date().filter(study__in=studies)
+    behind = {pk for _, pk in jobs.values_list("state", "participant").distinct()}
     by_pk = {study.pk: (study, study.thresholds.no_data_days) for study in studies}
     found = []
     for person in people.select_related("home"):
@@ -139,6 +156,21 @@ def standings(people: models.QuerySet[Participant], studies: Sequence[Study]) ->
         found.append(
             Standing(person, glance, alerts[person.pk], person.pk in behind, silent_after_days)
         )
+    return found
+
+
+def _unresolved(alerts: AlertQuerySet) -> dict[int, list[Unresolved]]:
+    found, waiting = defaultdict(list), set(alerts.open().values_list("pk", flat=True))
+    rows = alerts.standing().order_by("-raised")
+    for person, pk, kind, severity, raised, state in rows.values_list(
+        "participant", "pk", "kind", "severity", "raised", "state"
+    ):
+        status = "open" if pk in waiting else state
+        found[person].append(
+            Unresolved(pk, TITLES[kind], kind in CLINICAL, severity, raised, status)
+        )
+    for theirs in found.values():  # a short list must not leave out what matters most
+        theirs.sort(key=lambda one: (one.status != "open", not one.is_clinical))
     return found
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.db import transaction
 from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -32,7 +33,11 @@ class ActionForm(forms.Form):
     def __init__(self, alert: Alert, data: Any) -> None:
         super().__init__(data, initial={"assignee": alert.assignee_id}, label_suffix="")
         self.fields["assignee"] = forms.ModelChoiceField(
-            access.assignees_of(alert), label="Assign to", empty_label="Nobody", required=False
+            access.assignees_of(alert),
+            label="Assign to",
+            empty_label="Nobody",
+            required=False,
+            show_hidden_initial=True,  # only a choice that the user changed is applied
         )
 
 
@@ -62,10 +67,13 @@ def alert(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         asked = form.cleaned_data
         try:
-            if asked["state"] == _ASSIGN:
-                alerts.assign(shown, user, asked["assignee"], asked["note"])
-            else:
-                alerts.act(shown, user, asked["state"], asked["note"], asked["snooze_days"])
+            with transaction.atomic():
+                if asked["state"] == _ASSIGN:
+                    alerts.assign(shown, user, asked["assignee"], asked["note"])
+                else:
+                    if "assignee" in form.changed_data:
+                        alerts.assign(shown, user, asked["assignee"])
+                    alerts.act(shown, user, asked["state"], asked["note"], asked["snooze_days"])
         except InputError as error:
             form.add_error(None, str(error))
         shown.refresh_from_db()

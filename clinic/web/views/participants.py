@@ -1,5 +1,6 @@
 """One participant: an overview, their days, a change of treatment, and the visit report."""
 
+from datetime import date
 from typing import Any
 
 from django import forms
@@ -31,10 +32,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 def report(request: HttpRequest, pk: int) -> HttpResponse:
     context = _overview(request, pk, compact=True)
-    person, page = context["person"], context["page"]
-    if page and (latest := person.changes.filter(date__range=page.dates).last()):
-        context["change"] = ChangePage(person, latest, page.course)
-    return show(request, "participant/report", today=today_of(person), **context)
+    return show(request, "participant/report", today=today_of(context["person"]), **context)
 
 
 @require_safe
@@ -78,10 +76,14 @@ def _overview(request: HttpRequest, pk: int, *, compact: bool) -> dict[str, Any]
     if dates and (course := queries.course_of(person)):
         choices = {"pair": asked.get("pair", ""), "until": asked.get("until")}
         page = ParticipantPage(person, course, dates, compact=compact, **choices)
-    return {"person": person, "standing": standing, "form": form, "page": page}
+    changes = person.changes.filter(date__gte=dates[0] if dates else date.max).reverse()
+    if dates and standing.glance and dates[1] < standing.glance.last:
+        changes = changes.filter(date__lte=dates[1])  # or else today's, and planned ones, belong
+    context = {"person": person, "standing": standing, "form": form, "page": page}
+    return context | {"changes": changes[:2]}
 
 
-def _date_or_404(text: str) -> Any:
+def _date_or_404(text: str) -> date:
     try:
         return DateField().clean(text)
     except forms.ValidationError:

@@ -11,10 +11,12 @@ from django.views.decorators.http import require_http_methods
 
 from clinic import access
 from clinic.models import Participant, TreatmentChange
+from clinic.pipeline.stage import fingerprint_of
 from clinic.services import records as service
 from clinic.web.record_forms import FORMS, RecordForm
 from clinic.web.views.common import paged, participant_or_404, show, user_of
 from medstate.alerts.episodes import day_text
+from medstate.doses import is_levodopa
 
 _form_view = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -41,6 +43,12 @@ def _editor(
     if (posted or record_pk is not None) and not may_edit:
         raise Http404
     stored = None if record_pk is None else get_object_or_404(theirs, pk=record_pk)
+    version = fingerprint_of(stored.facts()) if stored else ""
+    if request.POST.get("version", version) != version:
+        messages.error(
+            request, "Nothing was saved: someone changed this meanwhile. It now reads as below."
+        )
+        return redirect(request.path)
     if stored and "remove" in request.POST:
         service.remove(person, stored, user_of(request))
         messages.success(request, "Removed. The history below keeps what it said.")
@@ -51,6 +59,11 @@ def _editor(
         if form.is_valid():
             service.save(person, form.instance, user_of(request))
             messages.success(request, "Saved.")
+            if not is_levodopa(drug := form.cleaned_data.get("drug", "")):
+                messages.warning(
+                    request,
+                    f"{drug} is not known as levodopa, so the time since a dose ignores it.",
+                )
             if isinstance(form.instance, TreatmentChange):
                 return redirect("change", person.pk, form.instance.pk)
             return redirect("records", person.pk, kind)
@@ -64,6 +77,7 @@ def _editor(
             kinds={name: one.title for name, one in kinds.items()},
             form=form,
             may_edit=may_edit,
+            version=version,
             rows=rows,
             listed=[(one.pk, _worded(form, one.facts())) for one in rows],
             log=[(one, _worded(form, one.before), _worded(form, one.after)) for one in log],
@@ -81,6 +95,8 @@ def _word(name: str, value: Any) -> str:
         return f"{moment.day} {moment:%b %Y, %H:%M}"
     if name == "date":
         return day_text(date.fromisoformat(value))
+    if name == "drug" and not is_levodopa(value):
+        return f"{value} (not counted as levodopa)"
     if name == "renews_baseline":
         return "baseline renewed" if value else ""
     return f"{value:g} mg" if isinstance(value, float | int) else value or ""

@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from clinic import access
-from clinic.models import Participant, Study
+from clinic.models import Job, Participant, Study
 from clinic.web.pages.standing import Standing, Status, standings
 from clinic.web.views.common import paged, show
 from localisation.home import fold
@@ -79,6 +79,7 @@ def by_code(row: Standing) -> str:
 def triage(request: HttpRequest) -> HttpResponse:
     studies = list(access.studies_of(request.user).order_by("name"))
     everyone = standings(Participant.objects.filter(study__in=studies), studies)
+    failing = Job.objects.failed().filter(study__in=studies)
     form, counts = FilterForm(request, studies), Counter(row.status for row in everyone)
     return show(
         request,
@@ -88,4 +89,5 @@ def triage(request: HttpRequest) -> HttpResponse:
         counts=[(status, counts[status]) for status in Status if counts[status]],
         studies=studies,
         total=len(everyone),
+        failed=Study.objects.filter(pk__in=failing.values("study")),
     )

@@ -24,6 +24,7 @@ class WalksForm(RangeForm):
     by = forms.ChoiceField(choices={"clock": TIME_OF_DAY, "dose": SINCE_DOSE}, required=False)
     from_h = forms.IntegerField(min_value=0, max_value=24, required=False)
     to_h = forms.IntegerField(min_value=0, max_value=24, required=False)
+    compared = forms.BooleanField(required=False)
     doses_of = forms.IntegerField(min_value=1, max_value=2**62, required=False)
 
 
@@ -58,6 +59,8 @@ def _chosen(walks: pd.DataFrame, asked: dict[str, Any], dosed: Participant) -> p
     for name, column in (("pair", "pair"), ("state", "recorded_state")):
         if asked[name]:
             walks = walks[walks[column] == asked[name]]
+    if asked["compared"]:
+        walks = walks.dropna(subset="slowdown")
     if not asked["by"] or walks.empty:
         return walks
     history = queries.treatment_of(dosed, (walks.date.iloc[0], walks.date.iloc[-1]))
