@@ -108,6 +108,29 @@ def test_one_patient_with_no_states_is_useful_and_each_count_leads_to_its_walks(
     assert queries(f"{overview}?first=2025-06-09") == queries(overview)
 
 
+@pytest.mark.parametrize("lack", ["labels", "crossings"])
+def test_a_home_that_cannot_be_timed_says_so_on_its_pages(client, run, folder, edit, member, lack):
+    if lack == "labels":
+        edit("recordings.csv", lambda rows: rows.assign(labels=""))
+    else:
+        edit("labels/house.csv", lambda rows: rows.drop(rows.index[rows.room == "hall"][2:]))
+    run("import_study", folder)
+    person = Participant.objects.get(code="PD1")
+    Participant.objects.update(ended=None)
+    change = person.changes.create(date=date(2025, 6, 2), note="Raised", renews_baseline=True)
+    run("nightly")
+    member("clinician")
+    own = reverse("participant", args=[person.pk])
+    why = "no localiser yet" if lack == "labels" else "labelled crossings"
+    for address in (own, f"{own}report/", day_url(person)):
+        assert why in (text := words(client.get(address))), text
+    assert "0 walks" in words(client.get(f"{own}walks/"))
+    assert "no comparison" in words(client.get(f"{own}changes/{change.pk}/"))
+    for address in (f"{own}days/", reverse("people", args=[person.study_id])):
+        assert "not measured" in words(client.get(address))
+    assert "cannot compare" in words(client.get(reverse("study", args=[person.study_id])))
+
+
 def test_names_stay_text_on_the_pages_and_in_the_charts(client, person, run):
     name = "</script><b>bed</b>"
     Participant.objects.filter(pk=person.pk).update(code=name)

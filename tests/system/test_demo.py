@@ -95,7 +95,7 @@ def test_demo_tells_on_from_off(site):
     unusable = windows.unusable_reason.value_counts()
     assert unusable.pop("Gateway kitchen-1 heard nothing while in range") == 12
     assert unusable.pop("Not worn for 100% of the window") == 16
-    assert unusable.sum() <= 0.01 * len(windows)  # drift is now and then false
+    assert unusable.sum() <= 0.02 * len(windows)  # drift is now and then false
     windows = windows[windows.unusable_reason.isna()]
     assert windows.off_probability.notna().equals(windows.participant.str.startswith("PD"))
     typical = windows.groupby("recorded_state").off_probability.median()

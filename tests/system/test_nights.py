@@ -19,6 +19,13 @@ PEOPLE = tuple(Person(f"PD{n}", PLAN) for n in (1, 2, 3))
 COHORT = Cohort("trial", PEOPLE, hours=(6, 14), acceleration_rate_hz=2, withheld_share=0.4)
 DAYS = 12
 UNFINISHED = "SELECT count(*) FROM clinic_job WHERE state != 'done'"
+PAGES = """
+from django.test import Client
+client = Client(SERVER_NAME="localhost")
+client.force_login(User.objects.get())
+person = ("participants/1/" + page for page in ("", "walks/", "days/2025-06-03/"))
+print(*(client.get(f"/{page}").status_code for page in ("", "alerts/", "studies/1/", *person)))
+"""
 
 
 @pytest.fixture(scope="module")
@@ -98,6 +105,7 @@ def test_celery_gives_the_export_of_nightly_and_one_email_whatever_is_killed_or_
         assert value("SELECT count(*) = count(DISTINCT alert_id) FROM clinic_alertevent")
     assert "".join(file.read_text() for file in mail.iterdir()).count("To: owner@example.org") == 1
     assert site.export("trial") == expected
+    assert site.run("shell", "-v0", "-c", PAGES).split() == ["200"] * 6
     assert not (site.data / "homegait.sqlite3").exists()
 
 
