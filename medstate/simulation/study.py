@@ -1,6 +1,7 @@
-"""Simulates a cohort into a study folder, one person's day at a time."""
+"""Simulates a cohort into a study folder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from medstate.simulation.cohort import Cohort
 from medstate.simulation.days import Day, simulate_days
 from medstate.simulation.files import write_description, write_recording, write_table
 from medstate.simulation.trajectory import join_visits
+
+_THREADS = 2  # each holds a day of signals in memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,9 @@ def write_study(folder: Path, cohort: Cohort) -> dict[str, Truth]:
     recordings: list[tuple[str, str, str, str]] = []
     for person in cohort.people:
         days = list(simulate_days(cohort, person))
-        recordings += _write_days(folder, days)
+        with ThreadPoolExecutor(_THREADS) as pool:
+            for rows in pool.map(lambda day: list(_write_day(folder, day)), days):
+                recordings += rows
         truth[person.code] = Truth(
             join_visits(pd.concat([day.visits for day in days], ignore_index=True)),
             pd.concat([day.off_periods for day in days], ignore_index=True),
@@ -62,18 +67,17 @@ def _participants(cohort: Cohort) -> pd.DataFrame:
     return pd.DataFrame(rows, dtype=object)  # so that whole numbers stay whole beside blanks
 
 
-def _write_days(folder: Path, days: Sequence[Day]) -> Iterator[tuple[str, str, str, str]]:
-    """Write a person's recordings and labels, and yield their rows of recordings.csv."""
+def _write_day(folder: Path, day: Day) -> Iterator[tuple[str, str, str, str]]:
+    """Write a day's recordings and labels, and yield their rows of recordings.csv."""
     labels = ""
-    for day in days:
-        if day.labels is not None:
-            labels = f"labels/{day.person.plan.name}.csv"
-            write_table(folder / labels, day.labels)
-        for wrist in day.cohort.wrists:
-            wearable = day.person.wearable(wrist)
-            for kind, simulate in (("rssi", day.rssi), ("acceleration", day.acceleration)):
-                if len(samples := simulate(wrist)):  # a band that is flat all day leaves no file
-                    file = f"recordings/{wearable}/{day.date}-{kind}.{day.cohort.file_format}"
-                    write_recording(folder / file, samples, wearable)
-                    yield day.person.code, file, wearable, labels
-                    labels = ""  # named once, they cover the person's other files too
+    if day.labels is not None:
+        labels = f"labels/{day.person.plan.name}.csv"
+        write_table(folder / labels, day.labels)
+    for wrist in day.cohort.wrists:
+        wearable = day.person.wearable(wrist)
+        for kind, simulate in (("rssi", day.rssi), ("acceleration", day.acceleration)):
+            if len(samples := simulate(wrist)):  # a band that is flat all day leaves no file
+                file = f"recordings/{wearable}/{day.date}-{kind}.{day.cohort.file_format}"
+                write_recording(folder / file, samples, wearable)
+                yield day.person.code, file, wearable, labels
+                labels = ""  # named once, they cover the person's other files too
