@@ -13,7 +13,7 @@ from localisation.grid import SignalGrid
 from localisation.home import Home
 from localisation.quality import hearing_rates
 from localisation.steps import runs
-from localisation.track import UNKNOWN
+from localisation.track import UNKNOWN, crossings
 
 _MOVING_G = 0.08  # a still wrist can sit in the body's shadow for hours; a moving one cannot
 _FAINT_DBM = -98.0  # below this, whether a packet is heard is chance
@@ -129,7 +129,8 @@ def _block_means(places_dbm: np.ndarray) -> np.ndarray:
 
 
 def _count_crossings(room: np.ndarray, home: Home) -> int:
+    """Gaps between labels are passed over: such a crossing cannot be timed, but it teaches."""
     labelled = room[room != UNKNOWN]
     stays = labelled[runs(labelled)[0]]
-    in_rooms = np.flatnonzero(~np.isin(home.rooms, home.hubs)[stays])
-    return int(((np.diff(in_rooms) > 1) & (np.diff(stays[in_rooms]) != 0)).sum())
+    left, _ = crossings(stays, np.isin(home.rooms, home.hubs)[stays])
+    return len(left)

@@ -50,6 +50,17 @@ class RoomTrack:
         )
 
 
+def crossings(room: np.ndarray, in_hub: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return which stay was left and which reached, for each way through hubs to another room.
+
+    `room` and `in_hub` have a value for each stay, in order.
+    """
+    in_rooms = np.flatnonzero(~in_hub)
+    left, reached = in_rooms[:-1], in_rooms[1:]
+    crossed = (reached > left + 1) & (room[left] != room[reached])
+    return left[crossed], reached[crossed]
+
+
 def label_steps(labels: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Return each label's first step and the one after its last. A step's middle decides."""
     start, stop = ((unix_ms(labels[end]) + STEP_MS // 2 - 1) // STEP_MS for end in ("start", "end"))

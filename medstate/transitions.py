@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from localisation.home import Home, room_pair
+from localisation.track import crossings
 
 
 def find_transitions(
@@ -15,14 +16,11 @@ def find_transitions(
     origin, destination, duration_s and confidence, which is the least of the origin's, the
     destination's and the mean over the time in hubs.
     """
-    in_rooms = np.flatnonzero(~visits.room.isin(home.hubs))
-    left, reached = in_rooms[:-1], in_rooms[1:]
     room = visits.room.to_numpy()
+    left, reached = crossings(room, visits.room.isin(home.hubs).to_numpy())
     stretch = (visits.start != visits.end.shift()).cumsum().to_numpy()
-    crossed = (
-        (reached > left + 1) & (stretch[left] == stretch[reached]) & (room[left] != room[reached])
-    )
-    left, reached = left[crossed], reached[crossed]
+    unbroken = stretch[left] == stretch[reached]
+    left, reached = left[unbroken], reached[unbroken]
     start, end = visits.end.array[left], visits.start.array[reached]
     confidence, duration_s = visits.confidence.to_numpy(), (end - start).total_seconds()
     so_far = np.cumsum(confidence * (visits.end - visits.start).dt.total_seconds().to_numpy())
