@@ -51,7 +51,7 @@ def with_tremor(lesson: Lesson, size_g: float = 0.3) -> Lesson:
 
 
 def turned(lesson: Lesson, signs: tuple[int, int, int]) -> Lesson:
-    """Reverse some axes: one for the other wrist, two for a band that is upside down."""
+    """Reverse some axes of the accelerometer, and leave the radio as it was."""
     acceleration_g = lesson.grid.acceleration_g.copy()
     acceleration_g[:, :, MEAN] *= signs
     return replace(lesson, grid=replace(lesson.grid, acceleration_g=acceleration_g))
@@ -61,9 +61,18 @@ def offset(lesson: Lesson, db: float) -> Lesson:
     return replace(lesson, grid=replace(lesson.grid, rssi_dbm=lesson.grid.rssi_dbm + db))
 
 
-def without_first_wrist(lesson: Lesson) -> Lesson:
-    hidden = np.zeros(lesson.grid.has_row.shape, bool)
-    hidden[:, 0] = True
+def swapped(lesson: Lesson) -> Lesson:
+    """Give each of two bands the radio and the movement of the other's wrist."""
+    grid = lesson.grid
+    signals = {
+        name: getattr(grid, name)[:, ::-1].copy()
+        for name in ("rssi_dbm", "acceleration_g", "has_row")
+    }
+    return replace(lesson, grid=replace(grid, **signals))
+
+
+def on_one_wrist(lesson: Lesson, wearable: str) -> Lesson:
+    hidden = np.tile(np.array(lesson.grid.wearables) != wearable, (len(lesson.grid), 1))
     return replace(lesson, grid=lesson.grid.without(hidden))
 
 

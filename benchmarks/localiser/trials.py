@@ -21,7 +21,6 @@ APPROACH_S = 3
 SITTING_HOURS = 3
 MISHAPS: dict[str, Callable[[Lesson], Lesson]] = {
     "tremor of 0.3 g": alterations.with_tremor,
-    "other wrist": partial(alterations.turned, signs=(-1, 1, 1)),
     "upside down": partial(alterations.turned, signs=(-1, -1, 1)),
     "3 dB weaker": partial(alterations.offset, db=-3),
     "3 dB stronger": partial(alterations.offset, db=3),
@@ -31,6 +30,8 @@ MISHAPS: dict[str, Callable[[Lesson], Lesson]] = {
 
 @dataclass(frozen=True)
 class Trial:
+    method: Callable[[], Method]
+    seed: int
     folds: Sequence[Fold]
     localisers: Sequence[Localiser]
     training_s: float  # of one core, for each fold
@@ -39,7 +40,7 @@ class Trial:
     def train(cls, method: Callable[[], Method], folds: Sequence[Fold], seed: int) -> Self:
         began = time.process_time()
         taught = [Localiser.train("", method(), f.home, [f.teacher], seed) for f in folds]
-        return cls(folds, taught, (time.process_time() - began) / len(folds))
+        return cls(method, seed, folds, taught, (time.process_time() - began) / len(folds))
 
     def outcomes(self, alter: Callable[[Lesson], Lesson] = lambda same: same) -> list[Outcome]:
         return [
@@ -57,9 +58,17 @@ class Trial:
         ]
 
     def without_doors(self) -> Self:
-        """The same networks serve: in training, doors only set aside a rare wrong label."""
-        unaware = [replace(one, home=replace(one.home, doors=())) for one in self.localisers]
-        return replace(self, localisers=unaware)
+        """Learn each home again, from a description that has no doors."""
+        folds = [replace(fold, home=replace(fold.home, doors=())) for fold in self.folds]
+        return self.train(self.method, folds, self.seed)
+
+    def taught_on(self, wearable: str) -> Self:
+        """Learn each home again, from one of the teacher's wrists."""
+        folds = [
+            replace(fold, teacher=alterations.on_one_wrist(fold.teacher, wearable))
+            for fold in self.folds
+        ]
+        return self.train(self.method, folds, self.seed)
 
     def headline(self) -> Figures:
         """Return the accuracy with the slowdown kept: one can be bought with the other."""
@@ -77,8 +86,7 @@ class Trial:
         loudest = self.outcomes(partial(alterations.with_outages, loudest=True))
         yield "the loudest gateway out, likewise", measures.accuracy(loudest)
         if len(self.folds[0].scored[0].grid.wearables) > 1:
-            one_wrist = self.outcomes(alterations.without_first_wrist)
-            yield "one wrist missing", measures.accuracy(one_wrist)
+            yield from self.wrists()
         yield "no doors given", measures.accuracy(self.without_doors().outcomes())
         yield "sitting", self.sitting()
         yield "sitting with tremor", self.sitting(alterations.with_tremor)
@@ -90,6 +98,15 @@ class Trial:
             yield f"hubs stretched to {factor}", measures.time_kept(plain, self.stretched(factor))
             walks = self.stretched(factor, APPROACH_S)
             yield f"walks stretched to {factor}", measures.time_kept(plain, walks)
+
+    def wrists(self) -> Rows:
+        """Only simulated people have two, each with its own side of the body in the way."""
+        left, right = (partial(alterations.on_one_wrist, wearable=one) for one in ("left", "right"))
+        yield "bands swapped", measures.accuracy(self.outcomes(alterations.swapped))
+        yield "one wrist missing", measures.accuracy(self.outcomes(right))
+        one_band = self.taught_on("left")
+        yield "one band, on the wrist that taught", measures.accuracy(one_band.outcomes(left))
+        yield "one band, on the other wrist", measures.accuracy(one_band.outcomes(right))
 
     def sitting(self, alter: Callable[[Lesson], Lesson] = lambda same: same) -> Figures:
         """Sit for hours in each room that is not a hub, and that the teacher was labelled in."""

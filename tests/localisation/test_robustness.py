@@ -1,6 +1,7 @@
 """The default localiser in daily life, on the simulator."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -47,11 +48,25 @@ def test_a_mishap_costs_little(trial, mishap):
 
 
 def test_one_wrist_is_enough(trial):
-    assert_works(trial.outcomes(alterations.without_first_wrist))
+    assert_works(trial.outcomes(partial(alterations.on_one_wrist, wearable="right")))
 
 
-def test_doors_need_not_be_given(trial):
-    assert_works(trial.without_doors().outcomes())
+def test_bands_may_be_swapped_between_the_wrists(trial, day):
+    assert not np.array_equal(alterations.swapped(day).grid.rssi_dbm, day.grid.rssi_dbm, True)
+    assert_works(trial.outcomes(alterations.swapped))
+
+
+def test_a_route_needs_no_doors(trial):
+    unaware = [replace(one, home=replace(HOME, doors=())) for one in trial.localisers]
+    assert_works(replace(trial, localisers=unaware).outcomes())
+
+
+def test_trials_of_doors_and_wrists_learn_the_home_again(trial):
+    hasty = replace(trial, method=partial(CompactMethod, shortcut_batches=1, whole_batches=0))
+    (unaware,), (left,) = hasty.without_doors().localisers, hasty.taught_on("left").folds
+    assert unaware.method is not trial.localisers[0].method
+    assert not unaware.home.doors
+    assert np.isnan(left.teacher.grid.rssi_dbm).all(axis=(0, 2)).tolist() == [False, True]
 
 
 @pytest.mark.parametrize("factor", [1.25, 1.5, 2])
