@@ -16,6 +16,7 @@ from localisation.track import UNKNOWN
 _DOOR_SEARCH_S = 15
 _WALK_S = 15  # from a seat in one room to a seat in another
 _DOORS_AROUND_A_HUB = 4  # going through one takes two, and some seconds in it
+_SETTLED_S = 120  # longer than a confusion of two rooms tends to last
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,11 @@ class Routing:
     shortest_hub_s: int = 3  # of the route; the doors may then be timed closer together
     hub_weight: float = 2.0  # evidence against a hub counts more, or it would excuse any confusion
     shortest_crossing_s: float = 1.5
-    # The stiller the wrist around a crossing, in g, the more probable its hub has to be.
-    seated_doubt: Sequence[Sequence[float]] = ((0.03, 0.08, 0.25), (0.7, 0.4, 0.3))
+    # The stiller the wrist around a crossing, in g, the more probable its hubs have to be.
+    seated_doubt: Sequence[Sequence[float]] = ((0.03, 0.08, 0.3), (0.7, 0.4, 0.1))
+    # And more again, the less of the rooms' probability has moved from before it to after it.
+    unmoved_doubt: Sequence[Sequence[float]] = ((0.5, 0.7), (0.25, 0))
+    beyond_doubt: float = 0.7  # hubs this probable always count, as on an errand there and back
     walking_g: float = 0.3  # with this much movement, a second's evidence counts in full
     stillness_weight: float = 0.1
     timing_weight: float = 0.35  # neighbouring seconds see much the same, so each counts less
@@ -62,27 +66,30 @@ class Routing:
     def untimed(
         self,
         room: np.ndarray,
-        probability: np.ndarray,
+        scores: np.ndarray,
         home: Home,
         moved_g: np.ndarray,
         guessed: np.ndarray,
     ) -> np.ndarray:
         """Return the steps of crossings whose length would mislead.
 
-        One that nobody could walk so fast, or a doubtful one with no sign of walking, means that
-        two rooms were confused. One that meets `guessed` signals has its doors in the wrong places.
+        One that nobody could walk so fast, or a doubtful one with little sign of walking or of
+        arriving anywhere new, means that two rooms were confused. One that meets `guessed` signals
+        has its doors in the wrong places.
         """
-        in_hub = np.isin(home.rooms, home.hubs)[room] & (room != UNKNOWN)
+        is_hub = np.isin(home.rooms, home.hubs)
+        in_hub = is_hub[room] & (room != UNKNOWN)
         starts, stops = runs(in_hub)
         crosses = in_hub[starts] & (room[starts - 1] != room[stops % len(room)])
         too_quick = stops - starts < self.shortest_crossing_s * SECOND
         meets_guess = np.logical_or.reduceat(maximum_filter1d(guessed, 4 * SECOND + 1), starts)
-        around_g = uniform_filter1d(moved_g, _WALK_S).repeat(SECOND)
-        stillness_g, probabilities = self.seated_doubt
-        needed = np.interp(
-            np.maximum.reduceat(around_g, starts), stillness_g, probabilities, right=0
-        )
-        doubtful = np.add.reduceat(probability, starts) < needed * (stops - starts)
+        probability = softmax(scores, axis=1)
+        around_g = np.maximum.reduceat(uniform_filter1d(moved_g, _WALK_S).repeat(SECOND), starts)
+        moved = _moved(probability, starts // SECOND, stops // SECOND)
+        needed = np.interp(around_g, self.seated_doubt[0], self.seated_doubt[1], right=0)
+        needed += np.interp(moved, self.unmoved_doubt[0], self.unmoved_doubt[1])
+        in_hubs = np.add.reduceat(probability[:, is_hub].sum(axis=1).repeat(SECOND), starts)
+        doubtful = in_hubs < needed.clip(max=self.beyond_doubt) * (stops - starts)
         misleads = too_quick | doubtful | meets_guess
         return np.repeat(crosses & misleads, stops - starts)
 
@@ -125,3 +132,11 @@ class Routing:
         order = np.arange(len(doors))  # every visit keeps at least a step, and so every door
         doors = np.maximum.accumulate(doors - order) + order
         return np.repeat(visited, np.diff(doors, prepend=0, append=len(path) * SECOND))
+
+
+def _moved(probability: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """Return how much of the rooms' mean probability differs between before and after each span."""
+    so_far = np.pad(probability.cumsum(axis=0, dtype=float), [(1, 0), (0, 0)])
+    edges = np.clip([starts - _SETTLED_S, starts, stops, stops + _SETTLED_S], 0, len(probability))
+    before, _, after = np.diff(so_far[edges], axis=0) / np.diff(edges, axis=0).clip(1)[..., None]
+    return np.abs(after - before).sum(axis=1) / 2

@@ -18,7 +18,7 @@ DATA = {"sphere": folds.sphere, "shib": folds.shib, "simulated": folds.simulated
 LEFT_OUT_OF_ROUTING = {
     "the cost of a door": Routing(door_cost=0),
     "the rules for hubs": Routing(
-        shortest_hub_s=1, hub_weight=1, shortest_crossing_s=0, seated_doubt=((0,), (0,))
+        shortest_hub_s=1, hub_weight=1, shortest_crossing_s=0, beyond_doubt=0
     ),
     "the discount on stillness": Routing(stillness_weight=1),
     "expected door times": Routing(timing_weight=100),

@@ -81,9 +81,7 @@ class CompactMethod(NetworkMethod):
         moved_g = features.mean_movement_g(moved_g, self.routing.walking_g)
         heard = [(lead + start, lead + stop) for start, stop in true_runs(grid.heard)]
         room, probability = self.routing.follow(scores, home, moved_g, heard)
-        room[self.routing.untimed(room, probability, home, moved_g, np.pad(guessed, ends))] = (
-            UNKNOWN
-        )
+        room[self.routing.untimed(room, scores, home, moved_g, np.pad(guessed, ends))] = UNKNOWN
         return room[lead : lead + len(grid)], probability[lead : lead + len(grid)]
 
     def _scores(self, inputs: np.ndarray, first_second: int) -> np.ndarray:

@@ -7,6 +7,20 @@ from localisation.route import Routing
 HOME = Home.describe("UTC", ["hall", "bath", "bed"], ["hall"], ["g"])
 
 
+def is_untimed(hall_s, probability, moved_g, *, bed_s=200, contrast=0.98):
+    """Go from bath to bed. After `bed_s` the bath is the likelier again."""
+    room = np.repeat([1, 0, 2], [200, hall_s, 200])
+    bath = [0.001, 0.5 + contrast / 2, 0.5 - contrast / 2]
+    hall = [probability, (1 - probability) / 2, (1 - probability) / 2]
+    bed = [bath[0], bath[2], bath[1]]
+    scores = np.log(np.repeat([bath, hall, bed, bath], [200, hall_s, bed_s, 200 - bed_s], axis=0))
+    found = Routing().untimed(
+        room.repeat(5), scores, HOME, np.full(len(room), moved_g), np.zeros(5 * len(room), bool)
+    )
+    assert found.tolist() == ((room.repeat(5) == 0) & found.any()).tolist()
+    return found.any()
+
+
 @pytest.mark.parametrize(
     ("hall_s", "probability", "moved_g", "untimed"),
     [
@@ -20,15 +34,17 @@ HOME = Home.describe("UTC", ["hall", "bath", "bed"], ["hall"], ["g"])
 def test_crossing_is_untimed_if_too_quick_or_both_doubtful_and_seated(
     hall_s, probability, moved_g, untimed
 ):
-    room = np.repeat([1, 0, 2], [100, 5 * hall_s, 100])
-    found = Routing().untimed(
-        room,
-        np.full(len(room), probability),
-        HOME,
-        np.full(len(room) // 5, moved_g),
-        np.zeros(len(room), bool),
-    )
-    assert found.tolist() == ((room == 0) & untimed).tolist()
+    assert is_untimed(hall_s, probability, moved_g) == untimed
+
+
+def test_doubtful_crossing_is_untimed_if_the_minutes_on_each_side_sound_alike():
+    assert not is_untimed(5, 0.4, 0.2)
+    assert is_untimed(5, 0.4, 0.2, contrast=0.3)
+    assert is_untimed(5, 0.4, 0.2, bed_s=20)
+
+
+def test_plain_crossing_is_timed_on_the_briefest_and_gentlest_errand():
+    assert not is_untimed(5, 0.75, 0.02, bed_s=5)
 
 
 @pytest.mark.parametrize("hall_s", [4, 9, 25])
