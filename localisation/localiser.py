@@ -46,7 +46,7 @@ class Method(ABC):
 
     @abstractmethod
     def predict(self, home: Home, grid: SignalGrid) -> tuple[np.ndarray, np.ndarray]:
-        """Return each step's room index, or UNKNOWN, and its probability. Gaps are ignored."""
+        """Return each step's room index, or UNKNOWN, and a confidence. Gaps are ignored."""
 
     @abstractmethod
     def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -90,9 +90,9 @@ class Localiser:
         room = np.full(len(grid), UNKNOWN, np.int16)
         confidence = np.zeros(len(grid), np.float32)
         if grid.heard.any():
-            predicted, probability = self.method.predict(self.home, grid)
+            predicted, sureness = self.method.predict(self.home, grid)
             room[grid.heard] = predicted[grid.heard]
-            confidence[room != UNKNOWN] = probability[room != UNKNOWN]
+            confidence[room != UNKNOWN] = sureness[room != UNKNOWN]
         return RoomTrack(grid.start, self.home.rooms, room, confidence)
 
     def to_bytes(self) -> bytes:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from localisation import decoding
 from localisation.features import SECOND
@@ -17,6 +17,8 @@ _DOOR_SEARCH_S = 15
 _WALK_S = 15  # from a seat in one room to a seat in another
 _DOORS_AROUND_A_HUB = 4  # going through one takes two, and some seconds in it
 _SETTLED_S = 120  # longer than a confusion of two rooms tends to last
+_SURROUNDINGS_S = 41
+_LEAD_SCALE = 2.0  # a probability is already near 1 at leads that are still often wrong
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Routing:
         moved_g: np.ndarray,
         spans: Sequence[tuple[int, int]],
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the room at each step, and its probability.
+        """Return the room at each step, and the confidence in it.
 
         `scores` (second, room) and `moved_g` have a row for each second, and `spans` are the
         runs of steps that were heard.
@@ -60,8 +62,7 @@ class Routing:
             inside = slice(start % SECOND, start % SECOND + stop - start)
             path = room_of[decoding.viterbi(evidence[seconds], moves)]
             room[start:stop] = self._timed(path, scores[seconds], weight[seconds])[inside]
-        probability = softmax(scores, axis=1)[np.arange(len(room)) // SECOND, room]
-        return room, probability
+        return room, _confidence(room, scores)
 
     def untimed(
         self,
@@ -132,6 +133,19 @@ class Routing:
         order = np.arange(len(doors))  # every visit keeps at least a step, and so every door
         doors = np.maximum.accumulate(doors - order) + order
         return np.repeat(visited, np.diff(doors, prepend=0, append=len(path) * SECOND))
+
+
+def _confidence(room: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Judge each step by its room's lead over the next best, there and in the steps around it.
+
+    A crossing between two rooms that are themselves unclear is badly timed, however plain its hub.
+    """
+    second = np.arange(len(room)) // SECOND
+    runner_up, best = np.sort(scores, axis=1)[:, -2:].T
+    own = scores[second, room]
+    rival = np.where(own == best[second], runner_up[second], best[second])
+    lead = np.where(room == UNKNOWN, 0, own - rival) / _LEAD_SCALE
+    return expit(lead) * expit(uniform_filter1d(lead, _SURROUNDINGS_S * SECOND))
 
 
 def _moved(probability: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:

@@ -57,8 +57,15 @@ def turned(lesson: Lesson, signs: tuple[int, int, int]) -> Lesson:
     return replace(lesson, grid=replace(lesson.grid, acceleration_g=acceleration_g))
 
 
-def offset(lesson: Lesson, db: float) -> Lesson:
+def offset(lesson: Lesson, db: float | np.ndarray) -> Lesson:
     return replace(lesson, grid=replace(lesson.grid, rssi_dbm=lesson.grid.rssi_dbm + db))
+
+
+def with_wild_gains(lesson: Lesson, deviation_db: float = 9) -> Lesson:
+    """Give each gateway a new gain every minute, to make mistakes for the confidence to find."""
+    minute = np.arange(len(lesson.grid)) // steps_in(60)
+    shape = (minute[-1] + 1, 1, len(lesson.grid.gateways))
+    return offset(lesson, np.random.default_rng(0).normal(0, deviation_db, shape)[minute])
 
 
 def swapped(lesson: Lesson) -> Lesson:

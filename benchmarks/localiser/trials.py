@@ -94,6 +94,8 @@ class Trial:
         yield "confidence", measures.separation(plain)
         # As recorded, hardly a transition is wrong except by its label.
         yield "confidence, with mishaps", measures.separation([*chain(*altered.values())])
+        wild = self.outcomes(alterations.with_wild_gains)
+        yield "confidence, with wild gains", measures.separation(wild)
         for factor in STRETCHES if any(len(outcome.real) for outcome in plain) else ():
             yield f"hubs stretched to {factor}", measures.time_kept(plain, self.stretched(factor))
             walks = self.stretched(factor, APPROACH_S)

@@ -80,9 +80,9 @@ class CompactMethod(NetworkMethod):
         scores = self._scores(features.each_second(rssi_dbm, moved_g), grid.start // SECOND)
         moved_g = features.mean_movement_g(moved_g, self.routing.walking_g)
         heard = [(lead + start, lead + stop) for start, stop in true_runs(grid.heard)]
-        room, probability = self.routing.follow(scores, home, moved_g, heard)
+        room, confidence = self.routing.follow(scores, home, moved_g, heard)
         room[self.routing.untimed(room, scores, home, moved_g, np.pad(guessed, ends))] = UNKNOWN
-        return room[lead : lead + len(grid)], probability[lead : lead + len(grid)]
+        return room[lead : lead + len(grid)], confidence[lead : lead + len(grid)]
 
     def _scores(self, inputs: np.ndarray, first_second: int) -> np.ndarray:
         """Score seconds in chunks fixed to the clock, each played forwards and backwards."""

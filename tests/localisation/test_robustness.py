@@ -81,12 +81,9 @@ def test_hours_of_sitting_give_no_transitions(trial):
 
 
 def test_confidence_is_lower_for_wrong_visits(trial):
-    def noisy(lesson):
-        minutes = len(lesson.grid) // 300 + 1
-        noise_db = np.random.default_rng(0).normal(0, 9, (minutes, 1, len(HOME.gateways)))
-        return alterations.offset(lesson, noise_db.repeat(300, axis=0)[: len(lesson.grid)])
-
-    assert measures.separation(trial.outcomes(noisy))["AUROC, visit is right"] > 0.65
+    figures = measures.separation(trial.outcomes(alterations.with_wild_gains))
+    assert figures["AUROC, visit is right"] > 0.7
+    assert figures["AUROC, transition is real"] > 0.7
 
 
 def test_it_neither_jumps_nor_darts_between_rooms(trial, day):

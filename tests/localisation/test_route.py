@@ -53,3 +53,14 @@ def test_doors_are_put_where_the_scores_change_however_long_the_crossing(hall_s)
     scores = 8.0 * np.eye(3)[truth]
     room, _ = Routing().follow(scores, HOME, np.ones(len(truth)), [(0, 5 * len(truth))])
     assert room.tolist() == truth.repeat(5).tolist()
+
+
+def test_crossing_between_unclear_rooms_has_less_confidence():
+    truth = np.repeat([1, 0, 2], [40, 6, 40])
+
+    def confidence_in_hall(rooms_lead):
+        scores = np.diag([8.0, rooms_lead, rooms_lead])[truth]
+        _, confidence = Routing().follow(scores, HOME, np.ones(len(truth)), [(0, 5 * len(truth))])
+        return confidence[5 * 43]
+
+    assert 0 < confidence_in_hall(1) < confidence_in_hall(8) - 0.1 < 0.9
