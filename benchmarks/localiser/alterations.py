@@ -57,6 +57,11 @@ def turned(lesson: Lesson, signs: tuple[int, int, int]) -> Lesson:
     return replace(lesson, grid=replace(lesson.grid, acceleration_g=acceleration_g))
 
 
+def gentler(lesson: Lesson) -> Lesson:
+    """Halve every movement of the wrist, as with little arm swing."""
+    return replace(lesson, grid=replace(lesson.grid, acceleration_g=lesson.grid.acceleration_g / 2))
+
+
 def offset(lesson: Lesson, db: float | np.ndarray) -> Lesson:
     return replace(lesson, grid=replace(lesson.grid, rssi_dbm=lesson.grid.rssi_dbm + db))
 

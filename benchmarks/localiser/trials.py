@@ -87,6 +87,10 @@ class Trial:
         yield "the loudest gateway out, likewise", measures.accuracy(loudest)
         if len(self.folds[0].scored[0].grid.wearables) > 1:
             yield from self.wrists()
+        gentle = [replace(f, scored=[*map(alterations.gentler, f.scored)]) for f in self.folds]
+        slow = replace(self, folds=gentle).stretched(2, APPROACH_S)
+        yield "half the movement", measures.accuracy(self.outcomes(alterations.gentler))
+        yield "half the movement, and walks stretched to 2", measures.accuracy(slow)
         yield "no doors given", measures.accuracy(self.without_doors().outcomes())
         yield "sitting", self.sitting()
         yield "sitting with tremor", self.sitting(alterations.with_tremor)
