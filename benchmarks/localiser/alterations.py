@@ -51,19 +51,40 @@ def with_tremor(lesson: Lesson, size_g: float = 0.3) -> Lesson:
 
 
 def turned(lesson: Lesson, signs: tuple[int, int, int]) -> Lesson:
-    """Reverse some axes: one for the other wrist, two for a band that is upside down."""
+    """Reverse some axes of the accelerometer, and leave the radio as it was."""
     acceleration_g = lesson.grid.acceleration_g.copy()
     acceleration_g[:, :, MEAN] *= signs
     return replace(lesson, grid=replace(lesson.grid, acceleration_g=acceleration_g))
 
 
-def offset(lesson: Lesson, db: float) -> Lesson:
+def gentler(lesson: Lesson) -> Lesson:
+    """Halve every movement of the wrist, as with little arm swing."""
+    return replace(lesson, grid=replace(lesson.grid, acceleration_g=lesson.grid.acceleration_g / 2))
+
+
+def offset(lesson: Lesson, db: float | np.ndarray) -> Lesson:
     return replace(lesson, grid=replace(lesson.grid, rssi_dbm=lesson.grid.rssi_dbm + db))
 
 
-def without_first_wrist(lesson: Lesson) -> Lesson:
-    hidden = np.zeros(lesson.grid.has_row.shape, bool)
-    hidden[:, 0] = True
+def with_wild_gains(lesson: Lesson, deviation_db: float = 9) -> Lesson:
+    """Give each gateway a new gain every minute, to make mistakes for the confidence to find."""
+    minute = np.arange(len(lesson.grid)) // steps_in(60)
+    shape = (minute[-1] + 1, 1, len(lesson.grid.gateways))
+    return offset(lesson, np.random.default_rng(0).normal(0, deviation_db, shape)[minute])
+
+
+def swapped(lesson: Lesson) -> Lesson:
+    """Give each of two bands the radio and the movement of the other's wrist."""
+    grid = lesson.grid
+    signals = {
+        name: getattr(grid, name)[:, ::-1].copy()
+        for name in ("rssi_dbm", "acceleration_g", "has_row")
+    }
+    return replace(lesson, grid=replace(grid, **signals))
+
+
+def on_one_wrist(lesson: Lesson, wearable: str) -> Lesson:
+    hidden = np.tile(np.array(lesson.grid.wearables) != wearable, (len(lesson.grid), 1))
     return replace(lesson, grid=lesson.grid.without(hidden))
 
 

@@ -1,6 +1,7 @@
 """The default localiser in daily life, on the simulator."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -47,11 +48,25 @@ def test_a_mishap_costs_little(trial, mishap):
 
 
 def test_one_wrist_is_enough(trial):
-    assert_works(trial.outcomes(alterations.without_first_wrist))
+    assert_works(trial.outcomes(partial(alterations.on_one_wrist, wearable="right")))
 
 
-def test_doors_need_not_be_given(trial):
-    assert_works(trial.without_doors().outcomes())
+def test_bands_may_be_swapped_between_the_wrists(trial, day):
+    assert not np.array_equal(alterations.swapped(day).grid.rssi_dbm, day.grid.rssi_dbm, True)
+    assert_works(trial.outcomes(alterations.swapped))
+
+
+def test_a_route_needs_no_doors(trial):
+    unaware = [replace(one, home=replace(HOME, doors=())) for one in trial.localisers]
+    assert_works(replace(trial, localisers=unaware).outcomes())
+
+
+def test_trials_of_doors_and_wrists_learn_the_home_again(trial):
+    hasty = replace(trial, method=partial(CompactMethod, shortcut_batches=1, whole_batches=0))
+    (unaware,), (left,) = hasty.without_doors().localisers, hasty.taught_on("left").folds
+    assert unaware.method is not trial.localisers[0].method
+    assert not unaware.home.doors
+    assert np.isnan(left.teacher.grid.rssi_dbm).all(axis=(0, 2)).tolist() == [False, True]
 
 
 @pytest.mark.parametrize("factor", [1.25, 1.5, 2])
@@ -66,12 +81,9 @@ def test_hours_of_sitting_give_no_transitions(trial):
 
 
 def test_confidence_is_lower_for_wrong_visits(trial):
-    def noisy(lesson):
-        minutes = len(lesson.grid) // 300 + 1
-        noise_db = np.random.default_rng(0).normal(0, 9, (minutes, 1, len(HOME.gateways)))
-        return alterations.offset(lesson, noise_db.repeat(300, axis=0)[: len(lesson.grid)])
-
-    assert measures.separation(trial.outcomes(noisy))["AUROC, visit is right"] > 0.65
+    figures = measures.separation(trial.outcomes(alterations.with_wild_gains))
+    assert figures["AUROC, visit is right"] > 0.7
+    assert figures["AUROC, transition is real"] > 0.7
 
 
 def test_it_neither_jumps_nor_darts_between_rooms(trial, day):
