@@ -15,7 +15,7 @@ from medstate.rules import day_bounds
 
 
 class DayStage(Stage[DayResult | None]):
-    version = 1
+    version = 2
     in_parallel = True
 
     def __init__(self, job: Job) -> None:
