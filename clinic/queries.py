@@ -6,7 +6,8 @@ from datetime import date, time, timedelta
 from typing import Any
 
 import pandas as pd
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from clinic import storage
 from clinic.models import (
@@ -29,29 +30,28 @@ from medstate.transitions import pair_name
 from medstate.usability import DRIFT
 from medstate.windows import summarise_pairs
 
-_TIME = "datetime64[ms, UTC]"
+_TIME, _TIMES = "datetime64[ms, UTC]", ("start", "end", "time")
 _AGAINST_BASELINE = ("walks", "over_cap", *SLOWDOWN_COLUMNS)
 _MEASURED = ("duration_s", "observed_s", "usable_s", "longest_stay_s", "confidence")
-_TYPES = (
-    dict.fromkeys(["start", "end", "time"], _TIME)
-    | dict.fromkeys([*_MEASURED, *SLOWDOWN_COLUMNS, *SCORES], "float64")
-    | dict.fromkeys(["walks", "over_cap", "night_toilet_visits"], "Int64")
+_TYPES = dict.fromkeys([*_MEASURED, *SLOWDOWN_COLUMNS, *SCORES], "float64") | dict.fromkeys(
+    ["walks", "over_cap", "night_toilet_visits"], "Int64"
 )
 
 
 def frame(rows: QuerySet[Any], *fields: str) -> pd.DataFrame:
     """Return fields as columns, indexed by primary key. `day__date` gives the column date."""
     columns = [field.rpartition("__")[2] for field in fields]
-    found = list(rows.values_list("pk", *fields))
+    # pandas parses a column of times many times faster than Django parses each of them.
+    asked = [Cast(one, TextField()) if one in _TIMES else one for one in fields]
+    found = list(rows.values_list("pk", *asked))
     pks, *values = zip(*found, strict=True) if found else [()] * (1 + len(fields))
-    index = pd.Index(pks, "int64", name="pk")
-    return pd.DataFrame(
-        {
-            name: pd.Series(column, index, _TYPES.get(name))
-            for name, column in zip(columns, values, strict=True)
-        },
-        copy=False,
-    )
+    table = {
+        name: pd.to_datetime(list(column), format="ISO8601", utc=True).as_unit("ms")
+        if name in _TIMES
+        else pd.Series(column, dtype=_TYPES.get(name)).array
+        for name, column in zip(columns, values, strict=True)
+    }
+    return pd.DataFrame(table, pd.Index(pks, "int64", name="pk"), copy=False)
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -100,10 +100,10 @@ def _states_around(participant: Participant, windows: pd.DataFrame) -> pd.DataFr
     return frame(near if near.exists() else states[:1], "start", "end", "state")
 
 
-def course_of(participant: Participant | None) -> Course | None:
+def course_of(participant: Participant) -> Course | None:
     """Return None for someone who has no analysed day."""
-    stored = StoredCourse.objects.filter(participant=participant) if participant else None
-    files = stored.values_list("windows", "days", "walks").first() if stored is not None else None
+    stored = StoredCourse.objects.filter(participant=participant)
+    files = stored.values_list("windows", "days", "walks", "rooms").first()
     return Course.from_parquet(*files) if files else None
 
 

@@ -5,7 +5,7 @@ anyway. So the days after are also set against the long run before that week.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Self
 
@@ -77,7 +77,7 @@ class BeforeAfter:
             daily_measures(windows.join(by_window[["walks", "worth", "slowdown"]]), baseline)
         )
         days["percent"] = as_percent(days.pace)
-        measured = Course(windows, days[days.index.isin(usable.date.unique())], walks)
+        measured = replace(near, days=days[days.index.isin(usable.date.unique())], walks=walks)
 
         def span(start: date, end: date) -> Span:
             part = measured.between(start, end)

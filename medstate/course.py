@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from pyarrow.parquet import ParquetFile
 
 from medstate.measures import Measures
 
@@ -25,6 +26,7 @@ class Course:
     windows: pd.DataFrame  # all, with the `worn_s` of the band that was worn longest
     days: pd.DataFrame  # those with a usable window, by date
     walks: pd.DataFrame  # those of `Measures`
+    rooms: pd.DataFrame  # date, room and room_s, of the usable windows
 
     @classmethod
     def of(cls, periods: Sequence[Measures]) -> Self:
@@ -37,11 +39,12 @@ class Course:
             pd.concat([one.walks[_WALKS] for one in periods]).sort_values(
                 "start", ignore_index=True
             ),
+            _rooms(windows[windows.fault == ""]),
         )
 
     @classmethod
     def from_parquet(cls, *files: bytes | memoryview) -> Self:
-        return cls(*(pd.read_parquet(BytesIO(file), use_threads=False) for file in files))
+        return cls(*(ParquetFile(BytesIO(file)).read().to_pandas() for file in files))
 
     def to_parquet(self) -> dict[str, bytes]:
         return {name: table.to_parquet(compression="zstd") for name, table in vars(self).items()}
@@ -55,7 +58,15 @@ class Course:
             cut(self.windows, self.windows.date),
             cut(self.days, self.days.index),
             cut(self.walks, self.walks.date),
+            cut(self.rooms, self.rooms.date),
         )
+
+
+def _rooms(usable: pd.DataFrame) -> pd.DataFrame:
+    days = zip(usable.date, usable.room_s, strict=True)
+    rows = [(day, *room) for day, rooms in days for room in rooms.items()]
+    table = pd.DataFrame(rows, columns=["date", "room", "room_s"])
+    return table.groupby(["date", "room"], as_index=False).sum()
 
 
 def _days(period: Measures) -> pd.DataFrame:

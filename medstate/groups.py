@@ -5,6 +5,7 @@ who share a home are tested against each other.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,7 @@ def against_control(own: Course, control: Course) -> dict[str, float]:
     shared = own.days.index.intersection(control.days.index)
     medians_s, rates = [], []
     for one in (own, control):
-        part = Course(one.windows, one.days.loc[shared], one.walks[one.walks.date.isin(shared)])
+        part = replace(one, days=one.days.loc[shared], walks=one.walks[one.walks.date.isin(shared)])
         spell = part.walks.window.map(one.windows.spell)
         durations = part.walks.duration_s.groupby([spell, part.walks.pair])
         medians_s.append(durations.median()[durations.size() >= _MIN_FOR_A_PAIR])

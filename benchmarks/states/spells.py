@@ -22,6 +22,7 @@ def sound_windows(days: Sequence[date], zone: ZoneInfo) -> pd.DataFrame:
         observed_s=4 * 3600.0,
         unfamiliar_s=0.0,
         worn_s=[{}] * len(spans),
+        room_s=[{}] * len(spans),
         gateways=[{}] * len(spans),
         fault="",
         unusable_reason="",

@@ -104,6 +104,7 @@ class Migration(migrations.Migration):
                 ("windows", models.BinaryField()),
                 ("days", models.BinaryField()),
                 ("walks", models.BinaryField()),
+                ("rooms", models.BinaryField()),
                 (
                     "analysis",
                     models.ForeignKey(

@@ -84,3 +84,4 @@ class StoredCourse(Finding):
     windows = models.BinaryField()
     days = models.BinaryField()
     walks = models.BinaryField()
+    rooms = models.BinaryField()

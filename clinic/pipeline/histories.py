@@ -57,7 +57,7 @@ def history_of(
             windows = queries.frame(
                 Window.objects.filter(**days),
                 *("start", "end", "observed_s", "unfamiliar_s", "worn_s", "gateways"),
-                *("fault", "unusable_reason", "day__date"),
+                *("room_s", "fault", "unusable_reason", "day__date"),
             )
             if len(windows):
                 crossings = pd.concat(

@@ -90,6 +90,17 @@ def test_one_patient_with_no_states_is_useful_and_each_count_leads_to_its_walks(
     assert "Usable 25% 8 No data 75% 24" in study
 
     page = response.context["page"]
+    living_s, all_s = (
+        sum(
+            seconds
+            for w in Window.objects.all()
+            for room, seconds in w.room_s.items()
+            if room in rooms
+        )
+        for rooms in (["living"], bungalow().home.rooms)
+    )
+    shares = {room["name"]: room["share"] for room in page.rooms}
+    assert shares["living"] == pytest.approx(living_s / all_s)
     paired = client.get(overview, {"pair": "kitchen-living"}).context["page"]
     day = client.get(day_url(person, "2025-06-04")).context["page"]
     rows = [*page.trend.series[0][1], *paired.trend.series[0][1], day.windows[0]]

@@ -1,6 +1,5 @@
 """What the page of one participant, and their visit report, show of some dates."""
 
-from collections import Counter
 from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import cached_property
@@ -9,7 +8,7 @@ from typing import Any
 from django.db.models import Q
 
 from clinic import queries
-from clinic.models import Analysis, Participant, ParticipantFinding, Window
+from clinic.models import Analysis, Participant, ParticipantFinding
 from clinic.templatetags.links import walks_url
 from clinic.web.charts.comparisons import pattern_figure
 from clinic.web.charts.style import room_colours
@@ -50,7 +49,7 @@ class ParticipantPage:
         found = findings.filter(participant=person).first()
         self.rank_sum = found and found.rank_sum
         self.housemate = (found and found.control) or self._partner()
-        self.their_course = queries.course_of(self.housemate)
+        self.their_course = queries.course_of(self.housemate) if self.housemate else None
         self.history = queries.treatment_of(person, dates)
         # Only a control's change points to the home. Another patient's may be their own disease.
         self.control = self.housemate if found and found.control and self.their_course else None
@@ -141,8 +140,8 @@ class ParticipantPage:
 
     @cached_property
     def rooms(self) -> list[dict[str, Any]]:
-        own = self._room_shares(self.person)
-        theirs = self._room_shares(self.housemate) if self.housemate else {}
+        own = self._room_shares(self.course)
+        theirs = self._room_shares(self.their_course) if self.their_course else {}
         colours = room_colours(
             [*dict.fromkeys([*self.person.home.setup_on(self.last).rooms, *own])]
         )
@@ -173,15 +172,9 @@ class ParticipantPage:
             "figure": drawn and pattern_figure(drawn, names, title, 140 if self.compact else 260),
         }
 
-    def _room_shares(self, person: Participant) -> dict[str, float]:
-        windows = Window.objects.filter(
-            day__participant=person, day__date__range=self.dates, finding__drift=""
-        )
-        seconds: Counter[str] = Counter()
-        for rooms in windows.order_by().values_list("room_s", flat=True):
-            seconds.update(rooms)
-        total = seconds.total()
-        return {room: room_s / total for room, room_s in seconds.most_common() if total}
+    def _room_shares(self, course: Course) -> dict[str, float]:
+        seconds = course.between(*self.dates).rooms.groupby("room").room_s.sum()
+        return (seconds / seconds.sum()).sort_values(ascending=False).to_dict()
 
     def _partner(self) -> Participant | None:
         """Return their partner in the home, or the patient whose control they are."""
