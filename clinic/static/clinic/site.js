@@ -15,7 +15,7 @@ document.addEventListener("click", (event) => {
 });
 
 // A long report is printed smaller, so that it keeps to one page of Letter, the shorter paper.
-const REPORT_PX = 850;
+const REPORT_PX = 880;
 function fitReport() {
   const report = document.querySelector(".report");
   if (!report) return;
