@@ -6,6 +6,13 @@ import os
 import sys
 from importlib.metadata import version
 
+lazy import django
+lazy from django.core.exceptions import ImproperlyConfigured
+lazy from django.core.management import execute_from_command_line, get_commands
+lazy from django.db import OperationalError
+
+lazy from clinic.database import migrate
+
 USAGE = """\
 usage: homegait COMMAND [options]
 
@@ -41,17 +48,10 @@ def _run(arguments: list[str]) -> None:
     # Searching the libraries' objects for garbage, as they load and at exit, takes a second.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    import django
-    from django.core.exceptions import ImproperlyConfigured
-    from django.core.management import execute_from_command_line, get_commands
-    from django.db import OperationalError
-
     try:
         django.setup()
         asks_for_help = {"-h", "--help"} & set(arguments)
         if arguments[0] in get_commands().keys() - _NEED_NO_TABLES and not asks_for_help:
-            from clinic.database import migrate
-
             migrate()
         execute_from_command_line(["homegait", *arguments])
     except ImproperlyConfigured as error:

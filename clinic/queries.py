@@ -174,7 +174,8 @@ def reported_pairs(setup: Setup) -> list[str]:
         model.objects.filter(day__setup=setup).order_by().values_list("origin", "destination")
         for model in (Transition, LongCrossing)
     )
-    return sorted({pair_name(*pair) for pair in setup.pairs or next(walked).union(*walked)})
+    pairs = setup.pairs or next(walked).union(*walked).order_by()
+    return sorted({pair_name(*pair) for pair in pairs})
 
 
 def signals_in(segments: QuerySet[Segment]) -> list[tuple[str, str]]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import environ
 from celery.schedules import ParseException, crontab
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.csp import CSP
 
 from clinic.data_folder import data_folder, database_file, secret_key
 
@@ -31,7 +32,6 @@ else:
             },
         }
     }
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
@@ -53,7 +53,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -63,16 +63,14 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": ["'self'"],
-        "style-src": ["'self'", "'unsafe-inline'"],  # Plotly styles its drawings inline
-        "img-src": ["'self'", "data:"],
-        "object-src": ["'none'"],
-        "base-uri": ["'none'"],
-        "form-action": ["'self'"],
-        "frame-ancestors": ["'none'"],
-    }
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "style-src": [CSP.SELF, CSP.UNSAFE_INLINE],  # Plotly styles its drawings inline
+    "img-src": [CSP.SELF, "data:"],
+    "object-src": [CSP.NONE],
+    "base-uri": [CSP.NONE],
+    "form-action": [CSP.SELF],
+    "frame-ancestors": [CSP.NONE],
 }
 ROOT_URLCONF = "clinic.web.urls"
 TEMPLATES = [
@@ -107,10 +105,21 @@ SESSION_COOKIE_AGE = 12 * 3600
 
 SITE_URL = env.str("HOMEGAIT_URL", "http://127.0.0.1:8000").rstrip("/")
 SENDS_EMAIL = bool(env.str("HOMEGAIT_EMAIL_URL", ""))
-if SENDS_EMAIL:
-    vars().update(env.email_url("HOMEGAIT_EMAIL_URL"))
+_mail = env.email_url_config(env.str("HOMEGAIT_EMAIL_URL", "") or "dummymail://")
+_smtp = {
+    "host": _mail["EMAIL_HOST"],
+    "port": _mail["EMAIL_PORT"],
+    "username": _mail["EMAIL_HOST_USER"],
+    "password": _mail["EMAIL_HOST_PASSWORD"],
+    "use_tls": _mail.get("EMAIL_USE_TLS"),
+    "use_ssl": _mail.get("EMAIL_USE_SSL"),
+    "timeout": 30,
+}
+_files = {"file_path": _mail["EMAIL_FILE_PATH"]} if _mail["EMAIL_FILE_PATH"] else {}
+MAILERS = {
+    "default": {"BACKEND": _mail["EMAIL_BACKEND"], "OPTIONS": _smtp if _smtp["host"] else _files}
+}
 DEFAULT_FROM_EMAIL = env.str("HOMEGAIT_EMAIL_FROM", "homegait@localhost")
-EMAIL_TIMEOUT = 30
 
 TIME_ZONE = "UTC"
 USE_I18N = False

@@ -1,4 +1,4 @@
-FROM python:3.11-slim
+FROM python:3.15-slim
 
 # PyTorch's own index has a CPU build that is several GB smaller than PyPI's.
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu

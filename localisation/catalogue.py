@@ -6,27 +6,16 @@ from localisation import bundle
 from localisation.calibration import Calibration
 from localisation.home import Home
 from localisation.localiser import CALIBRATION, Lesson, Localiser, Method
+lazy from localisation.forest import ForestMethod
+lazy from localisation.networks.compact import CompactMethod
+lazy from localisation.networks.published import PublishedMethod
 
-
-def _default() -> Method:
-    from localisation.networks.compact import CompactMethod
-
-    return CompactMethod()
-
-
-def _mdcsa() -> Method:
-    from localisation.networks.published import PublishedMethod
-
-    return PublishedMethod()
-
-
-def _rf() -> Method:
-    from localisation.forest import ForestMethod
-
-    return ForestMethod()
-
-
-METHODS: dict[str, Callable[[], Method]] = {"default": _default, "mdcsa": _mdcsa, "rf": _rf}
+# Naming a class here, outside a lambda, would import it.
+METHODS: dict[str, Callable[[], Method]] = {
+    "default": lambda: CompactMethod(),
+    "mdcsa": lambda: PublishedMethod(),
+    "rf": lambda: ForestMethod(),
+}
 
 
 def train(home: Home, lessons: Sequence[Lesson], name: str = "default", seed: int = 0) -> Localiser:

@@ -3,7 +3,6 @@
 The paper searches 200 or 250 trees and leaves of 1 or 5 frames; this takes the first of each.
 """
 
-import threading
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
@@ -16,9 +15,6 @@ from localisation.grid import SignalGrid
 from localisation.home import Home
 from localisation.localiser import Lesson, Method
 from localisation.track import UNKNOWN
-
-# skops parses each array's header with `ast`, which fails across threads in early Python 3.11.
-_LOADING = threading.Lock()
 
 
 class ForestMethod(Method):
@@ -46,8 +42,7 @@ class ForestMethod(Method):
     def restore(cls, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
         method = cls()
         method.wrists = settings["wrists"]
-        with _LOADING:
-            method.forest = skops.io.loads(
-                arrays["forest"].tobytes(), trusted=["sklearn.tree._tree.Tree"]
-            )
+        method.forest = skops.io.loads(
+            arrays["forest"].tobytes(), trusted=["sklearn.tree._tree.Tree"]
+        )
         return method

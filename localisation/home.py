@@ -55,7 +55,7 @@ class Home:
         """Check a description, and spell each room everywhere as `rooms` spells it."""
         try:
             ZoneInfo(timezone)
-        except (ZoneInfoNotFoundError, ValueError, TypeError, OSError):
+        except ZoneInfoNotFoundError, ValueError, TypeError, OSError:
             raise InputError(f"timezone {timezone!r} is not a zone like Europe/London") from None
         rooms = _names("rooms", rooms, at_least=2)
         home = cls(

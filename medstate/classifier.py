@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.linear_model import LogisticRegression
+lazy from sklearn.metrics import roc_auc_score
 
 from medstate.baseline import Baseline
 from medstate.recorded_states import OFF, ON
@@ -74,9 +76,6 @@ def score(windows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _fit_and_score(taught: pd.DataFrame, is_off: pd.Series, scored: pd.DataFrame) -> np.ndarray:
-    # scikit-learn takes most of a second to load, so only commands that use it pay for it.
-    from sklearn.linear_model import LogisticRegression
-
     # Scaled, so that the penalty is the same for each; not centred, so that 0 stays neutral.
     scale = taught.std().clip(lower=0.1)
     model, scored = LogisticRegression().fit(taught / scale, is_off), scored / scale
@@ -89,7 +88,6 @@ def validate(windows: pd.DataFrame, probability: pd.Series) -> Validation | None
     off, probability = checked.recorded_state == OFF, probability[checked.index]
     if off.nunique() < 2:
         return None
-    from sklearn.metrics import roc_auc_score
 
     def mean(values: pd.Series) -> float:
         return round(float(values.mean()), 3)

@@ -5,6 +5,7 @@ from math import comb
 
 import numpy as np
 import pandas as pd
+lazy from scipy.stats import mannwhitneyu
 
 from medstate.baseline import as_percent, mean_slowdown
 from medstate.measures import Z_95
@@ -39,8 +40,6 @@ def compare_episodes(walks: pd.DataFrame) -> RankSum | None:
     on, off = means[state == ON].to_numpy(), means[state == OFF].to_numpy()
     if not len(on) or not len(off):
         return None
-    from scipy.stats import mannwhitneyu  # slow to load
-
     one_sided = mannwhitneyu(off, on, alternative="greater")
     shifts = np.sort(np.subtract.outer(off, on), axis=None)
     deviation = np.sqrt(len(shifts) * (len(on) + len(off) + 1) / 12)

@@ -35,7 +35,7 @@ class Crossing:
     def steps(self) -> int:
         return abs(self.arrives - self.leaves)
 
-    def backwards(self) -> "Crossing":
+    def backwards(self) -> Crossing:
         return Crossing(self.destination, self.origin, self.arrives, self.leaves)
 
     def stretched(self, steps: int) -> np.ndarray:

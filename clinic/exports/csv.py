@@ -14,7 +14,7 @@ _FORMULA = r"^([=+\-@\t\r])"
 def write_csv(table: Table, study: Study, path: Path) -> int:
     """Write one participant at a time, and return the number of rows."""
     rows = 0
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with path.open("w", newline="") as file:
         file.write(",".join(column.name for column in table.columns) + "\n")
         for part in table.parts(study):
             if len(part):

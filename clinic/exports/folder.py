@@ -26,7 +26,7 @@ def export_study(study: Study, folder: Path) -> dict[str, Any]:
             rows = write_csv(table, study, file)
             manifest["outputs"][file.name] = describe_table(table, checksum_of(file), rows)
         text = json.dumps(manifest, indent=2, sort_keys=True, ensure_ascii=False)
-        Path(scratch, "manifest.json").write_text(text + "\n", encoding="utf-8")
+        Path(scratch, "manifest.json").write_text(text + "\n")
         for name in [*manifest["outputs"], "manifest.json"]:
             Path(scratch, name).replace(folder / name)
     return manifest

@@ -25,7 +25,7 @@ class Home(models.Model):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
 
-    def setup_on(self, day: date) -> "Setup":
+    def setup_on(self, day: date) -> Setup:
         return self.setups.filter(applies_from__lte=day).latest("applies_from")
 
 
@@ -58,10 +58,10 @@ class Setup(models.Model):
             self.home.timezone, self.rooms, self.hubs, self.gateways, self.doors, self.pairs
         )
 
-    def why_untimed(self, localiser: "Localiser | None") -> str:
+    def why_untimed(self, localiser: Localiser | None) -> str:
         return why_untimed(self.describe(), localiser.labelled_crossings if localiser else None)
 
-    def localiser(self) -> "Localiser | None":
+    def localiser(self) -> Localiser | None:
         """The one that was accepted last, which all of the set-up's days are computed with."""
         return self.localisers.exclude(accepted_at=None).order_by("accepted_at", "pk").last()
 

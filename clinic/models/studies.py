@@ -29,7 +29,7 @@ class Study(models.Model):
         return self.name
 
     @staticmethod
-    def named(name: str) -> "Study | None":
+    def named(name: str) -> Study | None:
         """Find a study whatever the letter case, in the same way on every database."""
         return next((one for one in Study.objects.all() if fold(one.name) == fold(name)), None)
 

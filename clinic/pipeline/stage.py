@@ -2,15 +2,13 @@
 
 import json
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from clinic.models import Job
 from clinic.storage import checksum_of
 
-Result = TypeVar("Result")
 
-
-class Stage(ABC, Generic[Result]):
+class Stage[Result](ABC):
     """One job's inputs, as they stood when this was made, and the work on them."""
 
     version: ClassVar[int]  # raise it when the method changes, and stored results are redone

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
+from torch.optim.radam import radam
 
 _GENERATOR = threading.Lock()
 
@@ -28,19 +29,14 @@ def device() -> torch.device:
 class Lookahead:
     """Zhang et al. 2019: every `k` steps, go back to `alpha` of the way from the slow weights."""
 
-    def __init__(self, inner: torch.optim.Optimizer, k: int = 5, alpha: float = 0.5) -> None:
-        self.inner, self.k, self.alpha = inner, k, alpha
-        self.fast = [weight for group in inner.param_groups for weight in group["params"]]
-        self.slow = [weight.detach().clone() for weight in self.fast]
+    def __init__(self, fast: Tensor, k: int = 5, alpha: float = 0.5) -> None:
+        self.fast, self.slow, self.k, self.alpha = fast, fast.clone(), k, alpha
         self.steps = 0
 
-    @torch.no_grad()
     def step(self) -> None:
-        self.inner.step()
         self.steps += 1
         if self.steps % self.k == 0:
-            for slow, fast in zip(self.slow, self.fast, strict=True):
-                fast.copy_(slow.lerp_(fast, self.alpha))
+            self.fast.copy_(self.slow.lerp_(self.fast, self.alpha))
 
 
 def validation_blocks(count: int, block: int, every: int = 5) -> np.ndarray:
@@ -57,13 +53,26 @@ class Descent:
         self.parameters = list(network.parameters())
         self.weights = parameters_to_vector(self.parameters).detach()
         vector_to_parameters(self.weights, self.parameters)
-        self.optimiser = Lookahead(torch.optim.RAdam([self.weights], betas=betas))
+        self.lookahead, self.betas = Lookahead(self.weights), betas
+        self.moments = [torch.zeros_like(self.weights) for _ in betas]
+        self.steps = torch.zeros(())
 
     def step(self, loss: Tensor, learning_rate: float) -> None:
         gradients = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
-        self.weights.grad = torch.cat([gradient.flatten() for gradient in gradients])
-        self.optimiser.inner.param_groups[0]["lr"] = learning_rate
-        self.optimiser.step()
+        # The class RAdam would load torch's compiler, which takes over a second.
+        radam(
+            [self.weights],
+            [torch.cat([gradient.flatten() for gradient in gradients])],
+            exp_avgs=[self.moments[0]],
+            exp_avg_sqs=[self.moments[1]],
+            state_steps=[self.steps],
+            beta1=self.betas[0],
+            beta2=self.betas[1],
+            lr=learning_rate,
+            weight_decay=0,
+            eps=1e-8,
+        )
+        self.lookahead.step()
 
 
 def train(

@@ -64,7 +64,7 @@ class CsvFile:
         """Return the rows of a block, and how many had the wrong number of cells."""
         delimiter, broken = self.header.delimiter, []
 
-        def skip(row: "pa.csv.InvalidRow") -> str:
+        def skip(row: pa.csv.InvalidRow) -> str:
             broken.append(bool(row.text.strip(f" \t\x1a{delimiter}")))
             return "skip"
 

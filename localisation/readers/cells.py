@@ -1,7 +1,5 @@
 """Columns of numbers and of names, however their cells were typed."""
 
-from typing import TypeAlias
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,7 +7,7 @@ import pyarrow.compute as pc
 from localisation.errors import InputError
 from localisation.home import MAX_NAME_LENGTH, MAX_NAMES, fold
 
-Column: TypeAlias = pa.Array | pa.ChunkedArray
+type Column = pa.Array | pa.ChunkedArray
 
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _NOTHING = pa.array(["", "na", "n/a", "#n/a", "nan", "null", "none", "-"])

@@ -98,7 +98,7 @@ def _groups(keys: np.ndarray) -> dict[int, Index]:
     """Return the rows of each key: as slices, which copy nothing, if they come in order."""
     starts, stops = runs(keys)
     if (np.diff(keys[starts]) > 0).all():
-        return dict(zip(keys[starts], map(slice, starts, stops), strict=True))
+        return dict(zip(keys[starts], map(slice, starts, stops, strict=True), strict=True))
     return pd.Series(keys).groupby(keys).indices
 
 

@@ -48,7 +48,7 @@ def encoding_of(data: bytes) -> str:
     raise InputError("is not text in UTF-8, UTF-16 or Windows-1252")
 
 
-def rows_of(text: str, delimiter: str, *, strict: bool = False) -> "_csv.Reader":
+def rows_of(text: str, delimiter: str, *, strict: bool = False) -> _csv.Reader:
     lines = io.StringIO(text.removeprefix("\ufeff"), newline="")
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 

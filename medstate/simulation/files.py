@@ -19,7 +19,7 @@ def write_description(path: Path, cohort: Cohort) -> None:
         lines += ["", f"[homes.{_toml(plan.name)}]"]
         for key in ("timezone", "rooms", "hubs", "gateways", "doors"):
             lines.append(f"{key} = {_toml(getattr(plan.home, key))}")
-    path.write_text("\n".join([*lines, ""]), encoding="utf-8", newline="\n")
+    path.write_text("\n".join([*lines, ""]), newline="\n")
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:

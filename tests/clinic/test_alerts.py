@@ -150,18 +150,20 @@ def test_old_findings_are_stored_with_no_email(person, mailoutbox):
 
 
 def test_email_that_cannot_be_sent_is_reported_and_tried_again(person, settings, run, tmp_path):
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    def send_by(backend, **options):
+        path = f"django.core.mail.backends.{backend}.EmailBackend"
+        settings.MAILERS = {"default": {"BACKEND": path, "OPTIONS": options}}
+
     with transaction.atomic():
         alerts.reconcile(person, [SLOW])
     with socket.socket() as deaf:  # bound and not listening, so it refuses
         deaf.bind(("127.0.0.1", 0))
-        settings.EMAIL_HOST, settings.EMAIL_PORT = deaf.getsockname()
+        send_by("smtp", host="127.0.0.1", port=deaf.getsockname()[1])
         with pytest.raises(CommandError, match="the email to clinician was not sent"):
             run("nightly")
-    settings.EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"
-    settings.EMAIL_FILE_PATH = tmp_path / "mail"
+    send_by("filebased", file_path=tmp_path / "mail")
     run("nightly")
-    assert len(list(settings.EMAIL_FILE_PATH.iterdir())) == 1
+    assert len(list((tmp_path / "mail").iterdir())) == 1
 
 
 def test_silence_raises_an_alert_that_an_excluded_period_withdraws(run, folder, edit, export):

@@ -8,10 +8,10 @@ from localisation.steps import true_runs
 
 def test_lookahead_goes_half_way_back_every_fifth_step():
     weight = torch.zeros(1)
-    optimiser = training.Lookahead(torch.optim.SGD([weight], lr=1))
-    weight.grad, seen = -torch.ones(1), []
+    lookahead, seen = training.Lookahead(weight), []
     for _ in range(10):
-        optimiser.step()
+        weight += 1
+        lookahead.step()
         seen.append(weight.item())
     assert seen == [1, 2, 3, 4, 2.5, 3.5, 4.5, 5.5, 6.5, 5]
 
