@@ -1,5 +1,6 @@
 """Settings. With none of the variables in docs/operation.md set, all lives in one folder."""
 
+import os
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils.csp import CSP
 
 from clinic.data_folder import data_folder, database_file, secret_key
+
+# Days run side by side, and threads within their small matrix products only get in the way.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent

@@ -1,18 +1,18 @@
-"""The localisers by name. Each is imported only when asked for, so torch loads only if needed."""
+"""The localisers by name. Those that need a large library are imported only when asked for."""
 
 from collections.abc import Callable, Sequence
 
 from localisation import bundle
 from localisation.calibration import Calibration
+from localisation.compact import CompactMethod
 from localisation.home import Home
 from localisation.localiser import CALIBRATION, Lesson, Localiser, Method
 lazy from localisation.forest import ForestMethod
-lazy from localisation.networks.compact import CompactMethod
 lazy from localisation.networks.published import PublishedMethod
 
-# Naming a class here, outside a lambda, would import it.
+# Naming a lazy class here, outside a lambda, would import it.
 METHODS: dict[str, Callable[[], Method]] = {
-    "default": lambda: CompactMethod(),
+    "default": CompactMethod,
     "mdcsa": lambda: PublishedMethod(),
     "rf": lambda: ForestMethod(),
 }

@@ -11,7 +11,7 @@ from benchmarks.localiser.trials import Trial
 from benchmarks.seeds import Rows, print_over_seeds
 from localisation import catalogue
 from localisation.clips import Variation
-from localisation.networks.compact import CompactMethod
+from localisation.compact import CompactMethod
 from localisation.route import Routing
 
 DATA = {"sphere": folds.sphere, "shib": folds.shib, "simulated": folds.simulated}

@@ -1,9 +1,9 @@
-"""What the published and the compact MDCSA share: the network, its loss, and how it is stored."""
+"""MDCSA in torch: the network, its loss, and how it is stored."""
 
 import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any, Self
 
 import numpy as np
@@ -13,24 +13,14 @@ from torch.nn import functional as F
 
 from localisation.home import Home
 from localisation.localiser import Lesson, Method
+from localisation.mdcsa import Mdcsa, Shape
 from localisation.networks import training
 from localisation.networks.crf import Crf
-from localisation.networks.mdcsa import Mdcsa
+from localisation.networks.layers import TorchLayers
 from localisation.track import UNKNOWN
 
 # Sums split over threads round differently, and results must not depend on the machine's cores.
 torch.set_num_threads(1)
-
-
-@dataclass(frozen=True)
-class Shape:
-    rssi_inputs: int
-    acceleration_inputs: int
-    rooms: int
-    steps: int  # in a frame
-    width: int
-    dropout: float
-    dilations: Sequence[int] = ()
 
 
 class RoomNetwork(nn.Module):
@@ -43,11 +33,12 @@ class RoomNetwork(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
-        self.modalities = [shape.rssi_inputs, shape.acceleration_inputs]
-        self.register_buffer("mean", torch.zeros(sum(self.modalities)))
-        self.register_buffer("deviation", torch.ones(sum(self.modalities)))
+        inputs = shape.rssi_inputs + shape.acceleration_inputs
+        self.register_buffer("mean", torch.zeros(inputs))
+        self.register_buffer("deviation", torch.ones(inputs))
         self.register_buffer("learnt", torch.ones(shape.rooms, dtype=torch.bool))
-        self.mdcsa = Mdcsa(**asdict(shape))
+        self.layers = TorchLayers()
+        self.mdcsa = Mdcsa(self.layers, shape)
         self.crf = Crf(shape.rooms)
 
     @classmethod
@@ -58,7 +49,7 @@ class RoomNetwork(nn.Module):
 
     def forward(self, inputs: np.ndarray, sure_lead: float = math.inf) -> tuple[Tensor, Tensor]:
         scaled = (torch.from_numpy(inputs).to(self.mean) - self.mean) / self.deviation
-        return self.mdcsa(*scaled.split(self.modalities, dim=-1), sure_lead=sure_lead)
+        return self.mdcsa(scaled, sure_lead)
 
     def loss(
         self,
@@ -78,9 +69,12 @@ class RoomNetwork(nn.Module):
         return (chains.sum() + hallway) / known.sum().clamp(min=1)
 
     @torch.inference_mode()
-    def scores(self, inputs: np.ndarray, sure_lead: float = math.inf) -> np.ndarray:
+    def scores(self, inputs: np.ndarray) -> np.ndarray:
         """Return each step's log potential for each room: -inf for one that had no labels."""
-        return self(inputs, sure_lead)[0].masked_fill(~self.learnt, -torch.inf).cpu().numpy()
+        return self(inputs)[0].masked_fill(~self.learnt, -torch.inf).cpu().numpy()
+
+    def weights(self) -> dict[str, np.ndarray]:
+        return {name: value.cpu().numpy() for name, value in self.state_dict().items()}
 
     @property
     def moves(self) -> np.ndarray:
@@ -100,8 +94,7 @@ class NetworkMethod(Method):
     ) -> RoomNetwork: ...
 
     def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        weights = {name: value.cpu().numpy() for name, value in self.network.state_dict().items()}
-        return asdict(self.network.shape), weights
+        return asdict(self.network.shape), self.network.weights()
 
     @classmethod
     def restore(cls, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:

@@ -11,8 +11,9 @@ from localisation import decoding, frames
 from localisation.grid import SignalGrid
 from localisation.home import Home
 from localisation.localiser import Lesson
+from localisation.mdcsa import Shape
 from localisation.networks import training
-from localisation.networks.method import NetworkMethod, RoomNetwork, Shape
+from localisation.networks.method import NetworkMethod, RoomNetwork
 
 _FRAMES_AT_ONCE = 256
 _AXES = 3

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.localiser import alterations, folds, measures
 from benchmarks.localiser.trials import MISHAPS, Trial
-from localisation.networks.compact import CompactMethod
+from localisation.compact import CompactMethod
 from localisation.track import UNKNOWN
 from medstate.simulation import Person, flat
 

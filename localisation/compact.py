@@ -4,9 +4,10 @@ docs/localiser.md gives what each departure from Jovan et al. 2023 adds.
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from itertools import islice
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,12 +16,14 @@ from localisation.clips import Clips, Reel, Variation
 from localisation.features import SECOND
 from localisation.grid import SignalGrid
 from localisation.home import Home
-from localisation.localiser import Lesson
-from localisation.networks import training
-from localisation.networks.method import NetworkMethod, RoomNetwork, Shape
+from localisation.layers import LearntLayers
+from localisation.localiser import Lesson, Method
+from localisation.mdcsa import Mdcsa, Shape
 from localisation.route import Routing
 from localisation.steps import true_runs
 from localisation.track import UNKNOWN
+lazy from localisation.networks.method import RoomNetwork
+lazy from localisation.networks.training import Descent, seeded
 
 _CHUNK_FRAMES = 1024
 _BATCHES_AT_ONCE = 10
@@ -28,7 +31,7 @@ _BETAS = (0.9, 0.97)  # RAdam's usual warm-up would outlast so short a training
 
 
 @dataclass
-class CompactMethod(NetworkMethod):
+class CompactMethod(Method):
     """It trains for a fixed time: clips never repeat, and a walk has no crossings to spare."""
 
     width: int = 24
@@ -44,11 +47,9 @@ class CompactMethod(NetworkMethod):
     variation: Variation = field(default_factory=Variation)
     routing: Routing = field(default_factory=Routing)
 
-    def _train(
-        self, home: Home, lessons: Sequence[Lesson], rng: np.random.Generator
-    ) -> RoomNetwork:
+    def fit(self, home: Home, lessons: Sequence[Lesson], seed: int) -> None:
         reel, is_hub = Reel.of(lessons, home), np.isin(home.rooms, home.hubs)
-        clips = Clips(reel, is_hub, self.variation, rng)
+        clips = Clips(reel, is_hub, self.variation, np.random.default_rng(seed))
         shape = Shape(
             rssi_inputs=clips.draw(1, 1)[0].shape[-1] - features.MOVEMENT_FEATURES,
             acceleration_inputs=features.MOVEMENT_FEATURES,
@@ -58,13 +59,26 @@ class CompactMethod(NetworkMethod):
             dropout=self.dropout,
             dilations=self.dilations_s,
         )
-        network = RoomNetwork.untrained(shape, reel.room)
-        descent = training.Descent(network, _BETAS)
         total = self.shortcut_batches + self.whole_batches
-        for done, batch in enumerate(islice(self._batches(clips), total)):
-            loss = network.loss(*batch, is_hub, 0 if done < self.shortcut_batches else math.inf)
-            descent.step(loss, self.learning_rate * min(1, 2 * (1 - done / total)))
-        return network.eval()
+        with seeded(seed):
+            network = RoomNetwork.untrained(shape, reel.room)
+            descent = Descent(network, _BETAS)
+            for done, batch in enumerate(islice(self._batches(clips), total)):
+                loss = network.loss(*batch, is_hub, 0 if done < self.shortcut_batches else math.inf)
+                descent.step(loss, self.learning_rate * min(1, 2 * (1 - done / total)))
+        self._take(shape, network.weights())
+
+    def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        return asdict(self.network.shape), self.weights
+
+    @classmethod
+    def restore(cls, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
+        method = cls()
+        method._take(Shape(**settings), dict(arrays))
+        return method
+
+    def _take(self, shape: Shape, weights: dict[str, np.ndarray]) -> None:
+        self.weights, self.network = weights, Mdcsa(LearntLayers(weights), shape)
 
     def _batches(self, clips: Clips) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         while True:
@@ -91,10 +105,13 @@ class CompactMethod(NetworkMethod):
         margin = (sum(shape.dilations) // shape.steps + 2) * shape.steps
         lead = first_second % chunk
         tail = -(lead + len(inputs)) % chunk
-        padded = np.pad(inputs, [(margin + lead, tail + margin), (0, 0)], mode="edge")
+        padded = np.pad(
+            inputs.astype(np.float32), [(margin + lead, tail + margin), (0, 0)], mode="edge"
+        )
         scores = []
         for start in range(0, len(padded) - 2 * margin, chunk):
             part = padded[start : start + chunk + 2 * margin]
-            forwards, backwards = self.network.scores(np.stack([part, part[::-1]]), self.sure_lead)
+            forwards, backwards = self.network(np.stack([part, part[::-1]]), self.sure_lead)[0]
             scores.append(((forwards + backwards[::-1]) / 2)[margin:-margin])
-        return np.concatenate(scores)[lead : lead + len(inputs)]
+        wanted = np.concatenate(scores)[lead : lead + len(inputs)]
+        return np.where(self.weights["learnt"], wanted, -np.inf)
