@@ -52,7 +52,7 @@ class Reel:
     def of(cls, lessons: Sequence[Lesson], home: Home) -> Self:
         parts: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
         for lesson in lessons:
-            grid, room = lesson.grid, _without_jumps(_without_slivers(lesson.room), home)
+            grid, room = lesson.grid, _without_jumps(without_slivers(lesson.room), home)
             moved_g = features.movement_g(grid)
             for wrist in range(len(grid.wearables)):
                 heard = replace(grid, rssi_dbm=grid.rssi_dbm[:, wrist, None]).heard
@@ -133,7 +133,7 @@ class Clips:
         return knots[:, knot] * (1 - share) + knots[:, knot + 1] * share
 
 
-def _without_slivers(room: np.ndarray) -> np.ndarray:
+def without_slivers(room: np.ndarray) -> np.ndarray:
     """Give a moment between two labels the earlier one, so that the door is seen."""
     known = room != UNKNOWN
     latest = np.maximum.accumulate(np.where(known, np.arange(len(room)), 0))
