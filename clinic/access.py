@@ -3,9 +3,29 @@
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
 
-from clinic.models import Alert, Membership, Participant, Record, Study, TreatmentChange, User
+from clinic.models import (
+    ROLES,
+    Alert,
+    Membership,
+    Participant,
+    Record,
+    Study,
+    TreatmentChange,
+    User,
+)
 from clinic.models.alerts import AlertQuerySet
 from medstate.alerts.episodes import CLINICAL
+
+# The roles that may do each thing. Any member may read.
+ABILITIES = {
+    "manage": ("data_manager",),  # members and settings, and starting another study
+    "set_up": ("researcher", "data_manager"),  # homes, participants, wearables and jobs
+    "upload": ("researcher",),  # recordings and walks
+    "keep_diaries": ("clinician", "researcher"),
+    "treat": ("clinician",),
+    "annotate": ("researcher", "reviewer"),  # import and edit labels, and accept a localiser
+    "review": ("reviewer",),
+}
 
 
 def studies_of(user: User | AnonymousUser) -> QuerySet[Study]:
@@ -13,6 +33,24 @@ def studies_of(user: User | AnonymousUser) -> QuerySet[Study]:
     if not isinstance(user, User) or not user.is_active:
         return Study.objects.none()
     return Study.objects.all() if user.is_superuser else Study.objects.filter(members__user=user)
+
+
+def studies_where(user: User | AnonymousUser, ability: str) -> QuerySet[Study]:
+    """Return the studies in which a user has one of the ABILITIES."""
+    if user.is_superuser:
+        return studies_of(user)
+    able = Q.create([(role, True) for role in ABILITIES[ability]], Q.OR)
+    members = Membership.objects.filter(able, user=user.pk)
+    return studies_of(user).filter(pk__in=members.values("study"))
+
+
+def abilities(user: User | AnonymousUser, study: Study | None = None) -> set[str]:
+    """Return what a user may do in a study, or else in any of theirs."""
+    if user.is_superuser:
+        return set(ABILITIES)
+    members = (study.members if study else Membership.objects).filter(user=user.pk)
+    held = {role for row in members.values(*ROLES) for role in ROLES if row[role]}
+    return {ability for ability, roles in ABILITIES.items() if held.intersection(roles)}
 
 
 def participants_of(user: User | AnonymousUser) -> QuerySet[Participant]:
@@ -45,10 +83,7 @@ def assignees_of(alert: Alert) -> QuerySet[User]:
 
 def may_edit(user: User | AnonymousUser, study: Study, record: type[Record]) -> bool:
     """Clinicians record treatment. Researchers too may keep doses, states and excluded periods."""
-    roles = Q(clinician=True)
-    if record is not TreatmentChange:
-        roles |= Q(researcher=True)
-    return user.is_superuser or study.members.filter(roles, user=user.pk).exists()
+    return ("treat" if record is TreatmentChange else "keep_diaries") in abilities(user, study)
 
 
 def _addressed_to(members: QuerySet[Membership]) -> Q:

@@ -1,8 +1,10 @@
 """Stored rows as the tables that the science takes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
@@ -13,13 +15,16 @@ from clinic import storage
 from clinic.models import (
     LongCrossing,
     Participant,
-    Segment,
     Setup,
     StoredCourse,
     Transition,
     Window,
 )
+from clinic.models.uploads import SegmentQuerySet
+from localisation import catalogue
+from localisation.localiser import Localiser
 from localisation.recording import Recording
+from localisation.steps import outside, step_at
 from medstate.classifier import SCORES
 from medstate.course import Course
 from medstate.history import History, Treatment
@@ -30,7 +35,9 @@ from medstate.transitions import pair_name
 from medstate.usability import DRIFT
 from medstate.windows import summarise_pairs
 
-_TIME, _TIMES = "datetime64[ms, UTC]", ("start", "end", "time")
+type Signal = tuple[str, str, int, int]  # a wearable, a stored piece, and the steps wanted of it
+
+_TIMES = ("start", "end", "time")
 _AGAINST_BASELINE = ("walks", "over_cap", *SLOWDOWN_COLUMNS)
 _MEASURED = ("duration_s", "observed_s", "usable_s", "longest_stay_s", "confidence")
 _TYPES = dict.fromkeys([*_MEASURED, *SLOWDOWN_COLUMNS, *SCORES], "float64") | dict.fromkeys(
@@ -178,18 +185,31 @@ def reported_pairs(setup: Setup) -> list[str]:
     return sorted({pair_name(*pair) for pair in pairs})
 
 
-def signals_in(segments: QuerySet[Segment]) -> list[tuple[str, str]]:
-    """Return the wearable and checksum of each segment, once and in a fixed order."""
-    return sorted(set(segments.values_list("assignment__wearable__name", "checksum")))
+def signals_in(
+    segments: SegmentQuerySet,
+    start: datetime,
+    end: datetime,
+    hidden: Sequence[tuple[datetime, datetime]] = (),
+) -> list[Signal]:
+    """Return what was recorded in a period and outside the `hidden` ones, in a fixed order."""
+    rows = segments.overlapping(start, end).values_list("wearable", "checksum", "start", "end")
+    return sorted(
+        {
+            (wearable, checksum, step_at(first), step_at(last))
+            for wearable, checksum, begins, ends in rows
+            for first, last in outside(max(begins, start), min(ends, end), hidden)
+        }
+    )
 
 
-def load_recordings(signals: Iterable[tuple[str, str]]) -> Iterator[Recording]:
+def load_recordings(signals: Iterable[Signal]) -> Iterator[Recording]:
     """Open what `signals_in` lists. Lazily, so that they are freed once they are on a grid."""
-    for wearable, checksum in signals:
-        yield replace(Recording.from_bytes(storage.read(checksum)), wearable=wearable)
+    for (wearable, checksum), parts in groupby(signals, lambda signal: signal[:2]):
+        piece = replace(Recording.from_bytes(storage.read(checksum)), wearable=wearable)
+        cut = (piece.between(start, stop) for *_, start, stop in parts)
+        yield from (one for one in cut if not one.is_empty)
 
 
-def labels_table(intervals: Iterable[Iterable[object]]) -> pd.DataFrame:
-    """Return the `intervals` of Labels as a table of start, end and room."""
-    labels = pd.DataFrame(list(intervals), columns=["start", "end", "room"])
-    return labels.astype({"start": _TIME, "end": _TIME})
+@lru_cache(maxsize=8)
+def load_localiser(checksum: str) -> Localiser:
+    return catalogue.load(storage.read(checksum))

@@ -47,7 +47,7 @@ STORAGES = {
 
 INSTALLED_APPS = [
     "clinic",
-    "django.contrib.admin",
+    "clinic.admin_site.SiteConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -59,6 +59,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "clinic.web.limits.limit_size",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -144,7 +145,15 @@ except (ValueError, ParseException) as error:
     ) from error
 CELERY_BEAT_SCHEDULE = {
     "night": {"task": "clinic.tasks.start_night", "schedule": _schedule},
-    "edits": {"task": "clinic.tasks.catch_up", "schedule": 60, "options": {"expires": 60}},
+    **{
+        lane: {
+            "task": "clinic.tasks.catch_up",
+            "args": [lane],
+            "schedule": every_s,
+            "options": {"expires": every_s},
+        }
+        for lane, every_s in {"uploads": 5, "training": 10, "results": 20}.items()
+    },
 }
 
 # With debug off, Django would only mail its errors, to nobody.

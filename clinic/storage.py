@@ -71,5 +71,9 @@ def read(checksum: str) -> bytes:
         return file.read()
 
 
+def remove(checksum: str) -> None:
+    default_storage.delete(_name(checksum))
+
+
 def _name(checksum: str) -> str:
     return f"{checksum[:2]}/{checksum}"

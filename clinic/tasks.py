@@ -20,8 +20,8 @@ def start_night() -> None:
 
 
 @app.task
-def catch_up() -> None:
-    night.run_hurried()
+def catch_up(lane: str) -> None:
+    night.run_hurried(lane)
 
 
 @app.task
@@ -33,7 +33,7 @@ def run_job(job_id: int, study_id: int) -> None:
 
 def _queue_next(study_id: int) -> None:
     """Queue what waits in the study's earliest unfinished stage. After the last, send its email."""
-    unfinished = runner.next_stage(Job.objects.filter(study=study_id))
+    unfinished = runner.next_stage(Job.objects.of_results().filter(study=study_id))
     if not unfinished.exists():
         for failure in send_digests(study_id):
             logger.error(failure)

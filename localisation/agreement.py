@@ -1,21 +1,13 @@
 """How far inferred rooms and crossings agree with the labelled ones."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 
-from localisation.track import UNKNOWN
+from localisation.track import UNKNOWN, Crossing
 
 NEARBY_S = 5.0
 NOT_FOUND = -1
-
-
-class Crossing(NamedTuple):
-    origin: object
-    destination: object
-    start_s: float
-    end_s: float
 
 
 def confusion(truth: np.ndarray, room: np.ndarray, rooms: int) -> np.ndarray:

@@ -126,16 +126,24 @@ class Recording:
         ends = [*steps[:1], *steps[-1:], *times[:1] // STEP_MS, *times[-1:] // STEP_MS]
         return int(min(ends)), int(max(ends)) + 1
 
-    def around(self, start: int, stop: int) -> Self:
-        """Return the steps from `start` to `stop`, with the samples that they may be echoes of."""
+    def between(self, start: int, stop: int, lead_ms: int = 0) -> Self:
+        """Return the steps from `start` to `stop`, and any samples just before them."""
         strengths, time_ms = self.strengths, self.samples.time_ms
         rows = slice(*np.searchsorted(strengths.steps, [start, stop]))
-        edges_ms = [start * STEP_MS - _SAME_PACKET_MS, stop * STEP_MS]
+        edges_ms = [start * STEP_MS - lead_ms, stop * STEP_MS]
         return type(self)(
             self.wearable,
             Strengths(strengths.gateways, strengths.steps[rows], strengths.dbm[rows]),
             self.samples.take(slice(*np.searchsorted(time_ms, edges_ms))),
         )
+
+    def around(self, start: int, stop: int) -> Self:
+        """Return the steps from `start` to `stop`, with the samples that they may be echoes of."""
+        return self.between(start, stop, _SAME_PACKET_MS)
+
+    @property
+    def is_empty(self) -> bool:
+        return not len(self.strengths.steps) and not len(self.samples.time_ms)
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:

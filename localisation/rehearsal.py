@@ -18,8 +18,8 @@ from localisation.features import SECOND
 from localisation.home import Home
 from localisation.localiser import Lesson
 from localisation.route import Routing
-from localisation.steps import STEP_S, runs, true_runs
-from localisation.track import UNKNOWN, crossings
+from localisation.steps import runs, true_runs
+from localisation.track import UNKNOWN, Crossing, timed_crossings
 
 _FOLDS, _BLOCK_S = 5, 20
 _SMOOTHED_S = (3, 7)
@@ -94,15 +94,8 @@ class Rehearsal:
         scores[:, ~member.any(axis=1)] = -np.inf
         return log_softmax(scores, axis=1).clip(_LEAST_LOG_ODDS)
 
-    def _crossings(self, room: np.ndarray) -> list[agreement.Crossing]:
-        starts, stops = runs(room)
-        stays = room[starts]
-        in_hub = np.isin(self.home.rooms, self.home.hubs)[stays] & (stays != UNKNOWN)
-        return [
-            agreement.Crossing(stays[i], stays[j], stops[i] * STEP_S, starts[j] * STEP_S)
-            for i, j in zip(*crossings(stays, in_hub), strict=True)
-            if UNKNOWN not in (stays[i], stays[j])
-        ]
+    def _crossings(self, room: np.ndarray) -> list[Crossing]:
+        return timed_crossings(room, np.isin(self.home.rooms, self.home.hubs))
 
 
 def _end_to_end(lessons: Sequence[Lesson], gateways: int) -> tuple[np.ndarray, ...]:

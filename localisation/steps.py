@@ -1,6 +1,8 @@
 """The clock that everything shares: steps of 200 ms since the epoch, in half-open intervals."""
 
+from collections.abc import Iterable
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,6 +44,29 @@ def true_runs(mask: np.ndarray) -> list[tuple[int, int]]:
     """Return the start and stop of each run of True."""
     starts, stops = runs(mask)
     return list(zip(starts[mask[starts]].tolist(), stops[mask[starts]].tolist(), strict=True))
+
+
+def merged[T: (int, datetime)](spans: Iterable[tuple[T, T]], gap: Any = None) -> list[tuple[T, T]]:
+    """Join spans that overlap, touch, or lie within `gap` of each other."""
+    joined: list[tuple[T, T]] = []
+    for start, stop in sorted(spans):
+        if joined and (start - gap if gap else start) <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(stop, joined[-1][1]))
+        else:
+            joined.append((start, stop))
+    return joined
+
+
+def outside[T: (int, datetime)](
+    start: T, stop: T, holes: Iterable[tuple[T, T]]
+) -> list[tuple[T, T]]:
+    """Return the parts of a span that lie in none of the holes."""
+    parts: list[tuple[T, T]] = []
+    for first, last in sorted(holes):
+        parts.append((start, min(first, stop)))
+        start = max(start, last)
+    parts.append((start, stop))
+    return [(first, last) for first, last in parts if first < last]
 
 
 def bridge(mask: np.ndarray, max_gap_steps: int) -> np.ndarray:

@@ -1,15 +1,26 @@
 """The room at each step: what every localiser gives, and what labels become."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from localisation.home import Home, find_name
-from localisation.steps import STEP_MS, runs, times_of, unix_ms
+from localisation.steps import STEP_MS, STEP_S, runs, times_of, unix_ms
 
 UNKNOWN = -1
+
+
+class Crossing(NamedTuple):
+    origin: object
+    destination: object
+    start_s: float
+    end_s: float
+
+    @property
+    def duration_s(self) -> float:
+        return round(float(self.end_s - self.start_s), 3)
 
 
 @dataclass(frozen=True)
@@ -59,6 +70,18 @@ def crossings(room: np.ndarray, in_hub: np.ndarray) -> tuple[np.ndarray, np.ndar
     left, reached = in_rooms[:-1], in_rooms[1:]
     crossed = (reached > left + 1) & (room[left] != room[reached])
     return left[crossed], reached[crossed]
+
+
+def timed_crossings(room: np.ndarray, is_hub: np.ndarray, cap_s: float = np.inf) -> list[Crossing]:
+    """Return the `crossings` in each step's room, in seconds from the first step."""
+    starts, stops = runs(room)
+    stays = room[starts]
+    found = (
+        Crossing(int(stays[i]), int(stays[j]), stops[i] * STEP_S, starts[j] * STEP_S)
+        for i, j in zip(*crossings(stays, is_hub[stays] & (stays != UNKNOWN)), strict=True)
+        if UNKNOWN not in (stays[i], stays[j])
+    )
+    return [one for one in found if one.duration_s <= cap_s]
 
 
 def label_steps(labels: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -1,8 +1,8 @@
 """A study folder, read and checked. Recordings are only listed: they can be very large."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -12,12 +12,14 @@ from localisation.errors import InputError, naming
 from localisation.home import find_name, fold
 from localisation.readers.labels import read_labels
 from localisation.readers.tables import Table, needs
-from medstate.recorded_states import OFF, ON
+from medstate import diaries
+from medstate.recorded_states import OFF
 from medstate.study_description import ALWAYS, Description, read_description
 
-_NUMBERS = {"age": 130, "years_since_diagnosis": 100, "updrs3_on": 132, "updrs3_off": 132}
+HIGHEST = {"age": 130, "years_since_diagnosis": 100, "updrs3_on": 132, "updrs3_off": 132}
 _MAX_PATH = 500
-_LONGEST_STATE = pd.Timedelta(days=366)
+
+type _Reader = Callable[[Table, pd.Series], pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class StudyFolder:
     states: pd.DataFrame  # participant, start, end, state
     doses: pd.DataFrame  # participant, time, drug, dose_mg
     excluded: pd.DataFrame  # participant, start, end, reason
+    notes: list[str]  # on rows that were set aside
 
 
 def read_study_folder(path: Path) -> StudyFolder:
@@ -66,51 +69,59 @@ def read_study_folder(path: Path) -> StudyFolder:
         codes, zone = people(table)
         files, starts = _files(table, "file", path, required=True), _starts(table, zone)
         sources += zip(codes, files, starts, table.text("tier"), strict=True)
-    with _table(
-        path, "medication.csv", "participant", "start", "end", "state", optional=True
-    ) as table:
-        codes, zone = people(table)
-        states = table.periods(zone).assign(
-            participant=codes, state=table.choice("state", [ON, OFF])
-        )
-        table.refuse(states.end - states.start > _LONGEST_STATE, "end", "is over a year later")
-    with _table(path, "doses.csv", "participant", "time", optional=True) as table:
-        codes, zone = people(table)
-        doses = pd.DataFrame(
-            {
-                "participant": codes,
-                "time": table.times("time", zone),
-                "drug": table.name("drug"),
-                "dose_mg": table.number("dose_mg", 0, 100_000),
-            }
-        )
-    with _table(
-        path, "excluded.csv", "participant", "start", "end", "reason", optional=True
-    ) as table:
-        codes, zone = people(table)
-        excluded = table.whole_days().periods(zone)
-        table.refuse(excluded.end - excluded.start > _LONGEST_STATE, "end", "is over a year later")
-        table.refuse(excluded.end == excluded.start, "end", "is the same as its start")
-        excluded = excluded.assign(
-            participant=codes, reason=table.name("reason", 200, required=True, prose=True)
-        )
+    notes: list[str] = []
+
+    def log(name: str, read: _Reader, *columns: str, **fixed: str) -> pd.DataFrame:
+        def with_people(table: Table) -> pd.DataFrame:
+            codes, zone = people(table)
+            return read(table, zone).assign(participant=codes)
+
+        with _table(path, name, "participant", *columns, optional=True) as table:
+            rows, aside = replace(table, rows=table.rows.assign(**fixed)).log(with_people)
+        notes.extend(f"{name}: {note}" for note in aside)
+        return rows
+
+    states = pd.concat(
+        [
+            log("medication.csv", diaries.read_states, "start", "end", "state"),
+            log("off_periods.csv", diaries.read_states, "start", "end", state=OFF),
+        ]
+    )
+    doses = log("doses.csv", diaries.read_doses, "time")
+    excluded = log("excluded.csv", diaries.read_excluded, "start", "end", "reason")
 
     labels: dict[tuple[str, str], pd.DataFrame] = {}
     for code, file, start, tier in dict.fromkeys(source for source in sources if source[1]):
         with naming(file):
-            more = read_labels(path / file, zones[code], start, tier)
+            more, aside = read_labels(path / file, zones[code], start, tier)
+            notes += [f"{file}: {note}" for note in aside]
             _check_rooms(more, description, participants.home[code])
         labels[code, file] = pd.concat([labels.get((code, file)), more], ignore_index=True)
-    return StudyFolder(path, description, participants, recordings, labels, states, doses, excluded)
+    return StudyFolder(
+        path, description, participants, recordings, labels, states, doses, excluded, notes
+    )
 
 
 @contextmanager
 def _table(folder: Path, name: str, *columns: str, optional: bool = False) -> Iterator[Table]:
-    with naming(name):
-        # Windows finds Medication.csv under this name, so everyone else should too.
-        file = folder / (find_name(name, sorted(f.name for f in folder.iterdir())) or name)
-        absent = optional and not file.exists()
-        yield Table(pd.DataFrame()) if absent else Table.read(file, needs(*columns))
+    """Open a table, saved as CSV or as xlsx, with its required columns under their own names."""
+    # Windows finds Medication.csv under this name, so everyone else should too.
+    present = sorted(file.name for file in folder.iterdir())
+    found = [one for n in (name, name.replace(".csv", ".xlsx")) if (one := find_name(n, present))]
+    if len(found) > 1:
+        raise InputError(f"{' and '.join(found)} are both there; keep one")
+    file = folder / (found[0] if found else name)
+
+    def named(header: Sequence[str]) -> dict[str, str]:
+        return {own: other for own in columns if (other := diaries.column_for(own, header))}
+
+    with naming(file.name):
+        if optional and not found:
+            yield Table(pd.DataFrame())
+        else:
+            table = Table.read(file, lambda header: needs(*columns)(list(named(header))))
+            aliased = {own: table.rows[other] for own, other in named(list(table.rows)).items()}
+            yield replace(table, rows=table.rows.assign(**aliased))
 
 
 def _participants(table: Table, description: Description) -> pd.DataFrame:
@@ -130,7 +141,7 @@ def _participants(table: Table, description: Description) -> pd.DataFrame:
         "site": table.name("site"),
         "partner": partners,
         "sex": table.name("sex", 20),
-        **{name: table.number(name, 0, highest) for name, highest in _NUMBERS.items()},
+        **{name: table.number(name, 0, highest) for name, highest in HIGHEST.items()},
     }
     first, last = (pd.to_datetime(columns[name]) for name in ("enrolled", "ended"))
     table.refuse(last < first, "ended", "is before enrolled")

@@ -125,7 +125,7 @@ def _sphere_lesson(home: Home, number: int) -> Lesson:
     )
     with open_recording(folder / "acceleration.csv", home.zone, home.gateways, start) as opened:
         recordings = list(opened.recordings(""))
-    labels = read_labels(folder / "location_0.csv", home.zone, start)
+    labels, _ = read_labels(folder / "location_0.csv", home.zone, start)
     following = labels.start.shift(-1)
     ends = following.where(following - labels.end <= SLIVER, labels.end)
     return as_lesson(home, recordings, labels.assign(end=ends))

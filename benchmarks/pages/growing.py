@@ -31,8 +31,8 @@ def grow(demo: models.Study, people: int, days: int) -> models.Study:
             code = f"{source.code}-{number}"
             person = _twin(source, study=study, home=home, code=code, partner=None, enrolled=first)
             person.changes.create(date=last - timedelta(20), note="Dose raised")
-            worn = source.assignments.get()
-            ids = person.pk, source.pk, _twin(worn, participant=person).pk, worn.pk
+            _twin(source.assignments.get(), participant=person, wearable=code)
+            ids = person.pk, source.pk
             for offset, (old_id, old_date) in zip(range(days), cycle(old_days)):
                 date, day_id = first + timedelta(offset), day_id + 1
                 dates = str(date), str(old_date), f"{(date - old_date).days} days"
@@ -44,7 +44,7 @@ def grow(demo: models.Study, people: int, days: int) -> models.Study:
 
 def _copy_days(study: models.Study, plan: list[tuple]) -> None:
     columns = (
-        "day_id, old_day_id, participant_id, old_participant_id, assignment_id, old_assignment_id, "
+        "day_id, old_day_id, participant_id, old_participant_id, "
         "setup_id, localiser_id, date, old_date, shift"
     )
     with connection.cursor() as cursor:
@@ -79,7 +79,7 @@ def _copy_days(study: models.Study, plan: list[tuple]) -> None:
     for model, owner, time in (
         (models.RecordedState, "participant_id", "start"),
         (models.Dose, "participant_id", "time"),
-        (models.Segment, "assignment_id", "start"),
+        (models.Segment, "participant_id", "start"),
     ):
         copy(model, _SAME_DAY.format(owner, owner, time))
     copy(

@@ -5,15 +5,17 @@ from importlib.metadata import version
 from typing import Any
 
 from clinic.exports.schema import Table
-from clinic.models import Analysis, Job, Setup, Study
+from clinic.models import Analysis, Job, Setup, Study, Upload
 from clinic.pipeline.runner import STAGES
 
 
 def describe_study(study: Study) -> dict[str, Any]:
     analysis = Analysis.objects.filter(study=study).first()
     setups = Setup.objects.filter(home__study=study).select_related("home")
-    uploads = study.uploads.values_list("name", "checksum", "size")
-    behind = study.jobs.out_of_date().select_related("participant", "setup__home")
+    uploads = study.uploads.filter(state=Upload.State.STORED).values_list(
+        "name", "checksum", "size"
+    )
+    behind = study.jobs.of_results().out_of_date().select_related("participant", "setup__home")
     return {
         "study": study.name,
         "simulated": study.simulated,

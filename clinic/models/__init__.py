@@ -10,8 +10,8 @@ from clinic.models.findings import (
 )
 from clinic.models.homes import Home, Localiser, Setup
 from clinic.models.jobs import Job
-from clinic.models.labels import Labels
-from clinic.models.participants import Participant
+from clinic.models.labels import Comparison, Disagreement, Labels, LabelSet
+from clinic.models.participants import Assignment, Participant
 from clinic.models.records import (
     Correction,
     Dose,
@@ -21,8 +21,10 @@ from clinic.models.records import (
     TreatmentChange,
 )
 from clinic.models.results import Day, Gap, LongCrossing, Transition, Visit, Window
-from clinic.models.studies import ROLES, Membership, Study, User
-from clinic.models.uploads import Assignment, Segment, Upload, Wearable
+from clinic.models.sheets import Sheet
+from clinic.models.studies import ROLES, Invitation, Membership, Study, User
+from clinic.models.uploads import Segment, Upload
+from clinic.models.walks import Walk
 
 __all__ = [
     "ROLES",
@@ -30,14 +32,18 @@ __all__ = [
     "AlertEvent",
     "Analysis",
     "Assignment",
+    "Comparison",
     "Correction",
     "Day",
     "DayFinding",
+    "Disagreement",
     "Dose",
     "ExcludedPeriod",
     "Gap",
     "Home",
+    "Invitation",
     "Job",
+    "LabelSet",
     "Labels",
     "Localiser",
     "LongCrossing",
@@ -48,6 +54,7 @@ __all__ = [
     "RecordedState",
     "Segment",
     "Setup",
+    "Sheet",
     "StoredCourse",
     "Study",
     "Transition",
@@ -55,7 +62,7 @@ __all__ = [
     "Upload",
     "User",
     "Visit",
-    "Wearable",
+    "Walk",
     "Window",
     "WindowFinding",
 ]

@@ -39,6 +39,7 @@ class Setup(models.Model):
     gateways = models.JSONField()
     doors = models.JSONField(default=list)
     pairs = models.JSONField(default=list)
+    note = models.CharField(max_length=200, blank=True, help_text="What changed.")
 
     class Meta:
         ordering = ["applies_from"]
@@ -63,7 +64,12 @@ class Setup(models.Model):
 
     def localiser(self) -> Localiser | None:
         """The one that was accepted last, which all of the set-up's days are computed with."""
-        return self.localisers.exclude(accepted_at=None).order_by("accepted_at", "pk").last()
+        standing = self.localisers.exclude(accepted_at=None).filter(withdrawn="")
+        return standing.defer("report").order_by("accepted_at", "pk").last()
+
+    def candidate(self) -> Localiser | None:
+        """The one that waits for someone to accept it."""
+        return self.localisers.filter(accepted_at=None, withdrawn="").order_by("pk").last()
 
 
 class Localiser(models.Model):
@@ -76,6 +82,9 @@ class Localiser(models.Model):
     trained_at = models.DateTimeField(auto_now_add=True)
     accepted_at = models.DateTimeField(null=True)
     accepted_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    accepted_because = models.CharField(max_length=500, blank=True)
+    withdrawn = models.TextField(blank=True, help_text="Why it may no longer be used.")
+    report = models.JSONField(null=True, help_text="Its held-out figures, and advice on gateways.")
 
     def __str__(self) -> str:
         return self.checksum[:12]

@@ -4,9 +4,13 @@ from typing import Self
 
 from django.db import models
 
-from clinic.models.homes import Setup
+from clinic.models.homes import Home, Setup
 from clinic.models.participants import Participant
 from clinic.models.studies import Study
+from clinic.models.uploads import Upload
+from clinic.models.walks import Walk
+
+LANES = ("uploads", "training", "results")
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -16,8 +20,24 @@ class JobQuerySet(models.QuerySet["Job"]):
     def failed(self) -> Self:
         return self.filter(state=Job.State.FAILED)
 
-    def hurried(self) -> Self:
-        return self.unfinished().filter(hurried=True)
+    def of_results(self) -> Self:
+        return self.filter(stage__gte=Job.Stage.LOCALISER)
+
+    def for_teaching(self, home: Home) -> Self:
+        """Return what stands between a home's walk and its report."""
+        own = models.Q(setup__home=home) | models.Q(walk__home=home)
+        uploads = models.Q(upload__isnull=False) & (
+            models.Q(upload__home=home) | models.Q(upload__home=None)
+        )
+        return self.filter(own | uploads, study=home.study_id, stage__lt=Job.Stage.LOCALISER)
+
+    def hurried(self, lane: str) -> Self:
+        """Return the work that does not wait for the night. Lanes do not wait for each other."""
+        if lane == "results":
+            return self.unfinished().filter(hurried=True)
+        training = models.Q(stage=Job.Stage.CANDIDATE)
+        early = self.unfinished().filter(stage__lt=Job.Stage.LOCALISER)
+        return early.filter(training if lane == "training" else ~training)
 
     def out_of_date(self) -> Self:
         # Naming the states, and not excluding one, lets the index find them among years of jobs.
@@ -28,6 +48,10 @@ class Job(models.Model):
     class Stage(models.IntegerChoices):
         """In the order in which they run, spaced so that others can come between."""
 
+        UPLOAD = 4
+        WEARERS = 8
+        WALK = 12
+        CANDIDATE = 16
         LOCALISER = 20
         DAY = 40
         STUDY = 60
@@ -45,6 +69,8 @@ class Job(models.Model):
     setup = models.ForeignKey(Setup, models.CASCADE, null=True, related_name="jobs")
     participant = models.ForeignKey(Participant, models.CASCADE, null=True, related_name="jobs")
     date = models.DateField(null=True)
+    upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="jobs")
+    walk = models.ForeignKey(Walk, models.CASCADE, null=True, related_name="jobs")
 
     state = models.CharField(max_length=8, choices=State, default=State.WAITING)
     hurried = models.BooleanField(default=False, help_text="Someone at a page is waiting for it.")
@@ -60,9 +86,12 @@ class Job(models.Model):
         indexes = [
             models.Index(fields=["state", "study", "stage"]),
             models.Index(fields=["stage", "version"]),
+            models.Index(fields=["study", "finished_at"]),
         ]
 
     def __str__(self) -> str:
+        if self.upload or self.walk:
+            return str(self.upload or self.walk)
         if self.setup:
             return f"home {self.setup}"
         return f"{self.participant} on {self.date}" if self.participant else "ON/OFF states"

@@ -1,42 +1,75 @@
-"""Labels: where a participant really was. An edit makes a new version, with its own approval."""
+"""Labels: where someone really was. An edit makes a new version, with its own approval."""
 
 from typing import Self
 
 from django.db import models
 
+from clinic.models.homes import Home
 from clinic.models.participants import Participant
 from clinic.models.studies import User
-from clinic.models.uploads import Upload
+from clinic.models.uploads import Segment, SegmentQuerySet, Upload
+from clinic.models.walks import Walk
+
+
+class LabelSet(models.Model):
+    """One annotator's labels of a participant, or of a walk, through all their versions."""
+
+    home = models.ForeignKey(Home, models.CASCADE, related_name="label_sets")
+    participant = models.ForeignKey(Participant, models.CASCADE, null=True, related_name="+")
+    walk = models.ForeignKey(Walk, models.CASCADE, null=True, related_name="label_sets")
+    name = models.CharField(max_length=600)
+    zero_ms = models.BigIntegerField(help_text="The start of its video, or of its first label.")
+
+    class Meta:
+        verbose_name = "annotation"
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def subject(self) -> Participant | Walk:
+        subject = self.participant or self.walk
+        assert subject
+        return subject
+
+    def segments(self) -> SegmentQuerySet:
+        subject = self.subject
+        return subject.segments() if isinstance(subject, Walk) else Segment.objects.of(subject)
+
+    def latest(self) -> Labels:
+        return self.versions.latest("version")
+
+    def standing(self) -> Labels | None:
+        """The latest version that has been neither rejected nor withdrawn."""
+        return self.versions.filter(status__in=Labels.STANDING).order_by("version").last()
 
 
 class LabelsQuerySet(models.QuerySet["Labels"]):
     def in_force(self) -> Self:
-        """The latest approved version of each: the only ones that train a localiser.
-
-        An empty version withdraws those before it.
-        """
-        approved = self.filter(status=Labels.Status.APPROVED)
-        later = Labels.objects.filter(
-            participant=models.OuterRef("participant"),
-            name=models.OuterRef("name"),
-            version__gt=models.OuterRef("version"),
-            status=Labels.Status.APPROVED,
+        """The latest approved version of each: the only ones that train a localiser."""
+        approved = Labels.objects.filter(status=Labels.Status.APPROVED)
+        later = approved.filter(
+            label_set=models.OuterRef("label_set"), version__gt=models.OuterRef("version")
         )
-        return approved.exclude(models.Exists(later)).exclude(intervals=[])
+        return self.filter(status=Labels.Status.APPROVED).exclude(models.Exists(later))
 
 
 class Labels(models.Model):
     class Status(models.TextChoices):
-        SUBMITTED = "submitted"
+        SUBMITTED = "submitted", "Waiting for review"
         APPROVED = "approved"
         REJECTED = "rejected"
+        WITHDRAWN = "withdrawn"
 
-    participant = models.ForeignKey(Participant, models.CASCADE, related_name="labels")
-    name = models.CharField(max_length=600)
+    STANDING = (Status.SUBMITTED, Status.APPROVED)
+
+    label_set = models.ForeignKey(LabelSet, models.CASCADE, related_name="versions")
     version = models.PositiveIntegerField()
     intervals = models.JSONField(help_text="Rows of start and end, in Unix ms, and room.")
+    change = models.CharField(max_length=700, help_text="What made this version.")
+    from_folder = models.BooleanField(default=False)
     upload = models.ForeignKey(
-        Upload, models.CASCADE, null=True, help_text="The recording, if they came inside one."
+        Upload, models.CASCADE, null=True, related_name="+", help_text="If they came inside one."
     )
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -44,14 +77,67 @@ class Labels(models.Model):
     reviewer = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     reviewed_at = models.DateTimeField(null=True)
     review_note = models.TextField(blank=True)
+    withdrawn_because = models.TextField(blank=True)
 
     objects = LabelsQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "labels"
-        constraints = [
-            models.UniqueConstraint(fields=["participant", "name", "version"], name="one_version")
-        ]
+        constraints = [models.UniqueConstraint(fields=["label_set", "version"], name="one_version")]
 
     def __str__(self) -> str:
-        return f"{self.name}, version {self.version}"
+        return f"{self.label_set}, version {self.version}"
+
+    @property
+    def span_ms(self) -> tuple[int, int]:
+        return self.intervals[0][0], max(end for _, end, _ in self.intervals)
+
+
+class Comparison(models.Model):
+    """Two annotators' labels of the same time."""
+
+    first = models.ForeignKey(Labels, models.CASCADE, related_name="+")
+    second = models.ForeignKey(Labels, models.CASCADE, related_name="+")
+    figures = models.JSONField(help_text="Their `Agreement`.")
+    result = models.ForeignKey(LabelSet, models.SET_NULL, null=True, related_name="reconciles")
+
+    def __str__(self) -> str:
+        return f"{self.first.label_set} against {self.second.label_set}"
+
+
+class Disagreement(models.Model):
+    """A room that is empty means no label."""
+
+    comparison = models.ForeignKey(Comparison, models.CASCADE, related_name="disagreements")
+    start_ms = models.BigIntegerField()
+    end_ms = models.BigIntegerField()
+    first_room = models.CharField(max_length=100, blank=True)
+    second_room = models.CharField(max_length=100, blank=True)
+    stake_s = models.FloatField(help_text="The most by which it changes a transition.")
+    makes_transition = models.BooleanField()
+    settled_as = models.JSONField(null=True, help_text="Rooms that share its time equally.")
+    settled_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["-stake_s", "start_ms"]
+
+    def __str__(self) -> str:
+        return f"{self.first_room or 'no label'} or {self.second_room or 'no label'}"
+
+    @property
+    def duration_s(self) -> float:
+        return (self.end_ms - self.start_ms) / 1000
+
+    @property
+    def settlement(self) -> str:
+        return ", then ".join(room or "no label" for room in self.settled_as or [])
+
+    @property
+    def effect(self) -> str:
+        if self.makes_transition:
+            return "Adds, removes or reroutes a transition"
+        return (
+            f"Changes a transition by {self.stake_s:.1f} s"
+            if self.stake_s
+            else "Changes no transition"
+        )

@@ -1,5 +1,7 @@
 """Participants, known only by a code."""
 
+from datetime import UTC, datetime
+
 from django.db import models
 
 from clinic.models.homes import Home
@@ -35,3 +37,27 @@ class Participant(models.Model):
     @property
     def has_parkinsons(self) -> bool:
         return self.group == self.Group.PD
+
+
+class Assignment(models.Model):
+    """A wearable on one person's wrist, for a period. It tells whose an upload is."""
+
+    class Wrist(models.TextChoices):
+        LEFT = "left"
+        RIGHT = "right"
+
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="assignments")
+    wearable = models.CharField(max_length=100)
+    wrist = models.CharField(max_length=5, choices=Wrist)
+    start = models.DateTimeField()
+    end = models.DateTimeField(null=True, help_text="Empty while it is still worn.")
+
+    class Meta:
+        ordering = ["start", "wrist"]
+
+    def __str__(self) -> str:
+        return f"{self.wearable} on {self.participant}"
+
+    @property
+    def period(self) -> tuple[datetime, datetime]:
+        return self.start, self.end or datetime(3000, 1, 1, tzinfo=UTC)

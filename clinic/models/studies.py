@@ -1,5 +1,6 @@
 """Studies, and the staff who work in them."""
 
+from datetime import timedelta
 from functools import cached_property
 
 from django.contrib.auth.models import AbstractUser
@@ -21,6 +22,7 @@ class Study(models.Model):
     simulated = models.BooleanField(default=False)
     settings = models.JSONField(default=dict)
     alert_settings = models.JSONField(default=dict)
+    needs_second_person = models.BooleanField(default=False, help_text="To approve labels.")
 
     class Meta:
         verbose_name_plural = "studies"
@@ -36,7 +38,9 @@ class Study(models.Model):
     @cached_property
     def progress(self) -> str:
         """Return whether its results are behind: hurried, failed or waiting, or else nothing."""
-        behind = set(self.jobs.out_of_date().values_list("hurried", "state").distinct())
+        behind = set(
+            self.jobs.of_results().out_of_date().values_list("hurried", "state").distinct()
+        )
         if any(hurried for hurried, _ in behind):
             return "hurried"
         return "failed" if (False, "failed") in behind else "waiting" if behind else ""
@@ -66,3 +70,19 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.study}"
+
+
+class Invitation(models.Model):
+    """A link that makes one person a member. Only its hash is kept."""
+
+    LASTS = timedelta(7)
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="invitations")
+    email = models.EmailField()
+    roles = models.JSONField()
+    token_hash = models.CharField(max_length=64, unique=True)
+    invited_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.email

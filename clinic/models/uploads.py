@@ -1,87 +1,106 @@
-"""Files as they came, the wearables in them, and who wore each."""
+"""Recording files as they came, and whose each part of them is."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Self
 
+from django.conf import settings
 from django.db import models
 
+from clinic.models.homes import Home
 from clinic.models.participants import Participant
 from clinic.models.studies import Study, User
-
-
-class Wearable(models.Model):
-    study = models.ForeignKey(Study, models.CASCADE, related_name="wearables")
-    name = models.CharField(max_length=100)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["study", "name"], name="one_wearable_a_name")
-        ]
-
-    def __str__(self) -> str:
-        return self.name
-
-
-class Assignment(models.Model):
-    """A wearable on one person's wrist, for a period.
-
-    Periods of different people may overlap, because files often call a wearable just "left".
-    """
-
-    class Wrist(models.TextChoices):
-        LEFT = "left"
-        RIGHT = "right"
-
-    wearable = models.ForeignKey(Wearable, models.CASCADE, related_name="assignments")
-    participant = models.ForeignKey(Participant, models.CASCADE, related_name="assignments")
-    wrist = models.CharField(max_length=5, choices=Wrist, blank=True)
-    start = models.DateTimeField()
-    end = models.DateTimeField(null=True, help_text="Empty while it is still worn.")
-
-    def __str__(self) -> str:
-        return f"{self.wearable} on {self.participant}"
+from localisation.survey import Survey
 
 
 class Upload(models.Model):
     """A recording file, which never changes. It may hold several people's wearables."""
 
+    class State(models.TextChoices):
+        RECEIVING = "receiving", "Not all here yet"
+        CHECKING = "checking", "Being checked"
+        REFUSED = "refused"
+        REPEAT = "repeat", "Already here"
+        STORED = "stored"
+        RETRACTED = "retracted"
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="uploads")
     name = models.CharField(max_length=500)
-    checksum = models.CharField(max_length=64, db_index=True)
     size = models.PositiveBigIntegerField()
-    timezone = models.CharField(max_length=64, help_text="Reads its times that have no offset.")
-    start = models.DateTimeField(null=True, help_text="What its times in seconds count from.")
-    report = models.JSONField()
+    stamp = models.CharField(max_length=100, blank=True, help_text="Finds it again, to resume.")
     uploaded_at = models.DateTimeField(auto_now_add=True)
     uploaded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    # What its sender said of it.
+    timezone = models.CharField(max_length=64, help_text="Reads its times that have no offset.")
+    start = models.DateTimeField(null=True, help_text="What its times in seconds count from.")
+    home = models.ForeignKey(Home, models.RESTRICT, null=True, related_name="+")
+    participant = models.ForeignKey(Participant, models.SET_NULL, null=True, related_name="+")
+    wearable = models.CharField(max_length=100, blank=True)
+
+    state = models.CharField(max_length=10, choices=State, default=State.STORED)
+    problem = models.TextField(blank=True, help_text="Why it, or a part of it, is not used.")
+    original = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
+    checksum = models.CharField(max_length=64, db_index=True)
+    report = models.JSONField(default=dict)
+    # The next three are by source: what the file calls a wearable, or "" if it names none.
+    surveys = models.JSONField(default=dict)
+    labels = models.JSONField(default=dict, help_text="The intervals of its column true_room.")
+    owners = models.JSONField(
+        default=dict,
+        help_text="A wearable's name and its participant, or null. Without that, by assignment.",
+    )
+    history = models.JSONField(default=list, help_text="Rows of time, user and what they did.")
 
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def incoming(self) -> Path:
+        """Where its bytes wait until they have been checked."""
+        return settings.DATA / "incoming" / str(self.pk) / "file"
+
+    @property
+    def received(self) -> int:
+        return self.incoming.stat().st_size if self.incoming.exists() else 0
+
+    def surveyed(self) -> dict[str, Survey]:
+        return {source: Survey(**fields) for source, fields in sorted(self.surveys.items())}
+
 
 class SegmentQuerySet(models.QuerySet["Segment"]):
     def of(self, participant: Participant) -> Self:
-        return self.filter(assignment__participant=participant)
+        return self.filter(participant=participant)
 
     def overlapping(self, start: datetime, end: datetime) -> Self:
-        return self.filter(start__lt=end, end__gt=start)
+        # The first bound lets the index pass over years of them.
+        return self.filter(start__gt=start - Segment.LONGEST, start__lt=end, end__gt=start)
 
 
 class Segment(models.Model):
-    """Up to six hours of one wearable from one upload, ready to be put on the grid."""
+    """One wearable's time on one person, or on nobody, within a stored piece of an upload.
+
+    A piece holds up to six hours, and has several segments if it has long gaps or changes hands.
+    """
+
+    LONGEST = timedelta(hours=7)
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="segments")
     source = models.CharField(max_length=100, help_text="What the file calls the wearable.")
-    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="segments")
+    checksum = models.CharField(max_length=64, help_text="Of the piece.")
     start = models.DateTimeField()
     end = models.DateTimeField()
-    checksum = models.CharField(max_length=64)
+    has_strengths = models.BooleanField()
     has_acceleration = models.BooleanField()
+    wearable = models.CharField(max_length=100)
+    participant = models.ForeignKey(
+        Participant, models.CASCADE, null=True, related_name="segments", db_index=False
+    )
 
     objects = SegmentQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["assignment", "start"])]
+        indexes = [models.Index(fields=["participant", "start"])]
 
     def __str__(self) -> str:
         return f"{self.upload} from {self.start}"

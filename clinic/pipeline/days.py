@@ -1,15 +1,12 @@
-"""The second stage: one participant's day."""
+"""The stage of one participant's day. A walk by staff is cut out of it, whoever's band it used."""
 
 from dataclasses import asdict
-from functools import lru_cache
 from typing import Any
 
-from clinic import queries, storage
+from clinic import queries
 from clinic.models import Gap, Job, LongCrossing, Segment, Transition, Visit, Window
 from clinic.pipeline import marking
 from clinic.pipeline.stage import Stage
-from localisation import catalogue
-from localisation.localiser import Localiser
 from medstate.day import MARGIN, DayResult, analyse_day
 from medstate.rules import day_bounds
 
@@ -24,10 +21,15 @@ class DayStage(Stage[DayResult | None]):
         self.setup = self.participant.home.setup_on(self.date)
         self.home, self.localiser = self.setup.describe(), self.setup.localiser()
         start, end = day_bounds(self.date, self.home.zone)
-        segments = Segment.objects.of(self.participant).overlapping(start - MARGIN, end + MARGIN)
-        self.signals = queries.signals_in(segments)
+        walked = [walk.period for walk in self.participant.home.walks.all() if walk.period]
+        segments = Segment.objects.of(self.participant)
+        self.signals = queries.signals_in(segments, start - MARGIN, end + MARGIN, walked)
         excluded = self.participant.excluded.filter(start__lt=end, end__gt=start)
         self.excluded = list(excluded.values_list("start", "end", "reason"))
+        for first, last in sorted(one for one in walked if one[0] < end and one[1] > start):
+            self.excluded.append((first, last, "staff walked the home to teach it"))
+            if self.setup.applies_from == self.date:
+                self.excluded.append((start, first, "the home's set-up changed later that day"))
 
     def inputs(self) -> dict[str, Any]:
         return {
@@ -43,7 +45,7 @@ class DayStage(Stage[DayResult | None]):
         }
 
     def compute(self) -> DayResult | None:
-        localiser = _load(self.localiser.checksum) if self.localiser else None
+        localiser = queries.load_localiser(self.localiser.checksum) if self.localiser else None
         recordings = queries.load_recordings(self.signals)
         return analyse_day(
             recordings, self.date, self.home, localiser, self.study.rules, self.excluded
@@ -71,8 +73,3 @@ class DayStage(Stage[DayResult | None]):
                 rows: list[Any] = [model(day=day, **row) for row in queries.records(table)]
                 model.objects.bulk_create(rows)
         return ""
-
-
-@lru_cache(maxsize=8)
-def _load(checksum: str) -> Localiser:
-    return catalogue.load(storage.read(checksum))

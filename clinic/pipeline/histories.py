@@ -52,7 +52,10 @@ def history_of(
 ) -> History:
     spells = []
     for setup in person.home.setups.all():
-        for localiser in (None, *setup.localisers.order_by("pk")):
+        for localiser in (
+            None,
+            *setup.localisers.exclude(accepted_at=None).defer("report").order_by("pk"),
+        ):
             days = {"day__participant": person, "day__setup": setup, "day__localiser": localiser}
             windows = queries.frame(
                 Window.objects.filter(**days),

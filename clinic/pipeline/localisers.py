@@ -1,4 +1,4 @@
-"""The first stage: a localiser for each set-up that has none."""
+"""The stage that gives a set-up with no localiser one from its study folder's labels."""
 
 from typing import Any
 
@@ -21,6 +21,8 @@ class LocaliserStage(Stage[Localiser | str]):
         return self.training.inputs() if self.training else {}
 
     def compute(self) -> Localiser | str:
+        if self.training and not all(one.from_folder for one in self.training.labels):
+            return "skipped, because someone must accept its localiser on the site"
         try:
             return self.training.train() if self.training else ""
         except CannotLearn as reason:
@@ -28,5 +30,5 @@ class LocaliserStage(Stage[Localiser | str]):
 
     def store(self, result: Localiser | str) -> str:
         if self.training and isinstance(result, Localiser):
-            self.training.accept(result)
+            self.training.store(result, accepted=True)
         return result if isinstance(result, str) else ""

@@ -1,7 +1,7 @@
 """Writes mark the jobs that they touch, in the same transaction, so one query finds the work.
 
 Marking too much is cheap: a job whose inputs are the same stops at its fingerprint. To avoid
-deadlocks, a transaction marks localisers first, then days, then the study.
+deadlocks, a transaction marks jobs in the order of their stages.
 """
 
 from collections.abc import Iterable
@@ -9,8 +9,44 @@ from datetime import date, datetime, timedelta
 
 from django.db.models import QuerySet
 
-from clinic.models import Home, Job, Participant, Study
+from clinic.models import Home, Job, Participant, Study, Upload, Walk
 from medstate.day import MARGIN
+
+
+def mark_upload(upload: Upload) -> None:
+    _mark(f"upload {upload.pk}", stage=Job.Stage.UPLOAD, study=upload.study, upload=upload)
+
+
+def mark_wearers(upload: Upload) -> None:
+    _mark(f"wearers {upload.pk}", stage=Job.Stage.WEARERS, study=upload.study, upload=upload)
+    # It rests on other uploads too, which its fingerprint does not name.
+    upload.jobs.filter(stage=Job.Stage.WEARERS).update(fingerprint="")
+
+
+def mark_contested(upload: Upload) -> None:
+    """Try again those that were kept from their owners, as by contradicting this one."""
+    stored = upload.study.uploads.filter(state=Upload.State.STORED)
+    for other in stored.exclude(problem="").exclude(pk=upload.pk):
+        mark_wearers(other)
+
+
+def mark_walk(walk: Walk) -> None:
+    _mark(f"walk {walk.pk}", stage=Job.Stage.WALK, study=walk.home.study, walk=walk)
+
+
+def mark_walks(study: Study, start: datetime, end: datetime) -> None:
+    for walk in Walk.objects.filter(home__study=study, state=Walk.State.FINISHED):
+        if walk.searched[0] < end and walk.searched[1] > start:
+            mark_walk(walk)
+
+
+def mark_candidates(home: Home, *, only_assessed: bool = False) -> None:
+    """With `only_assessed`, a home that nobody has set up or reviewed on a page is left alone."""
+    for setup in home.setups.all():
+        if only_assessed:
+            reopen(setup.jobs.filter(stage=Job.Stage.CANDIDATE))
+        else:
+            _mark(f"candidate {setup.pk}", stage=Job.Stage.CANDIDATE, study=home.study, setup=setup)
 
 
 def mark_localisers(home: Home) -> None:
@@ -19,7 +55,7 @@ def mark_localisers(home: Home) -> None:
 
 
 def mark_days_of_home(home: Home) -> None:
-    _reopen(Job.objects.filter(stage=Job.Stage.DAY, participant__home=home))
+    reopen(Job.objects.filter(stage=Job.Stage.DAY, participant__home=home))
 
 
 def mark_days(participant: Participant, periods: Iterable[tuple[datetime, datetime]]) -> None:
@@ -41,12 +77,12 @@ def mark_days(participant: Participant, periods: Iterable[tuple[datetime, dateti
             participant=participant,
             date=day,
         )
-    _reopen(participant.jobs.filter(date__in=nearby - recorded))
+    reopen(participant.jobs.filter(date__in=nearby - recorded))
 
 
 def mark_recorded_days(participant: Participant, start: datetime, end: datetime) -> None:
     dates = [moment.astimezone(participant.home.zone).date() for moment in (start, end)]
-    _reopen(participant.jobs.filter(date__range=dates))
+    reopen(participant.jobs.filter(date__range=dates))
 
 
 def mark_study(study: Study) -> None:
@@ -60,9 +96,9 @@ def hurry(study: Study) -> None:
 
 
 def _mark(key: str, **subject: object) -> None:
-    if not _reopen(Job.objects.filter(key=key)):
+    if not reopen(Job.objects.filter(key=key)):
         Job.objects.get_or_create(key=key, defaults=subject)
 
 
-def _reopen(jobs: QuerySet[Job]) -> int:
+def reopen(jobs: QuerySet[Job]) -> int:
     return jobs.update(state=Job.State.WAITING, attempts=0)

@@ -7,7 +7,7 @@ from functools import partial
 from django.db import connection
 from tqdm import tqdm
 
-from clinic.models import Job
+from clinic.models.jobs import Job, JobQuerySet
 from clinic.pipeline import runner
 
 _THREADS = 2  # each holds a day in memory; Celery workers are the way to use more cores
@@ -32,13 +32,21 @@ def run_night() -> Counter[int]:
     return stored
 
 
-def run_hurried() -> None:
-    """Bring up to date each study that was edited on a page, leaving what others are running."""
-    for study in list(Job.objects.hurried().values_list("study", flat=True)):
-        for _ in runner.STAGES:
-            jobs = runner.next_stage(Job.objects.filter(study=study))
-            for job_id in list(jobs.values_list("pk", flat=True)):
-                runner.run(job_id, wait=False)
+def run_hurried(lane: str) -> None:
+    """Do a lane's work that does not wait for the night, leaving what others are running."""
+    hurried = Job.objects.hurried(lane)
+    for study in list(hurried.values_list("study", flat=True).distinct()):
+        jobs = (Job.objects.of_results() if lane == "results" else hurried).filter(study=study)
+        # Later stages first among uploads, so that each file is finished before the next is read.
+        order = ("-stage", "pk") if lane == "uploads" else ("pk",)
+        taken: set[int] = set()
+        while job := _ready(jobs, lane).exclude(pk__in=taken).order_by(*order).first():
+            if not runner.run(job.pk, wait=False) and jobs.unfinished().filter(pk=job.pk):
+                taken.add(job.pk)
+
+
+def _ready(jobs: JobQuerySet, lane: str) -> JobQuerySet:
+    return runner.next_stage(jobs) if lane == "results" else jobs
 
 
 def _run(job_id: int, wait: bool) -> bool:

@@ -9,13 +9,21 @@ from django.utils import timezone
 
 from clinic.database import lock
 from clinic.models.jobs import Job, JobQuerySet
+from clinic.pipeline.candidates import CandidateStage
 from clinic.pipeline.days import DayStage
 from clinic.pipeline.localisers import LocaliserStage
 from clinic.pipeline.stage import Stage
 from clinic.pipeline.studies import StudyStage
+from clinic.pipeline.uploads import UploadStage, WearersStage
+from clinic.pipeline.walks import WalkStage
+from clinic.services import uploads
 
 MAX_ATTEMPTS = 3
 STAGES: dict[int, type[Stage[Any]]] = {
+    Job.Stage.UPLOAD: UploadStage,
+    Job.Stage.WEARERS: WearersStage,
+    Job.Stage.WALK: WalkStage,
+    Job.Stage.CANDIDATE: CandidateStage,
     Job.Stage.LOCALISER: LocaliserStage,
     Job.Stage.DAY: DayStage,
     Job.Stage.STUDY: StudyStage,
@@ -26,6 +34,7 @@ logger = logging.getLogger(__name__)
 
 def reopen_work(*, given_up: bool) -> None:
     """Begin a night: reopen what failed, and what an older version of a method made."""
+    uploads.discard_old()
     if given_up:
         Job.objects.out_of_date().update(attempts=0)
     Job.objects.failed().filter(attempts__lt=MAX_ATTEMPTS).update(state=Job.State.WAITING)

@@ -48,7 +48,9 @@ class StudyStage(Stage[tuple[Findings, Overview]]):
                 Dose.objects.filter(**theirs).values_list(),
                 ExcludedPeriod.objects.filter(**theirs).values_list(),
                 TreatmentChange.objects.filter(**theirs).values_list(),
-                self.study.participants.values_list("pk", "group", "partner", "usual_doses"),
+                self.study.participants.values_list(
+                    "pk", "code", "group", "partner", "usual_doses"
+                ),
             )
         ]
 

@@ -1,25 +1,25 @@
 """Teaches a localiser from the approved labels of a set-up."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
-import numpy as np
 from django.core.files.base import ContentFile
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from clinic import queries, storage
-from clinic.models import Labels, Localiser, Participant, Segment, Setup
+from clinic.models import Labels, Localiser, Participant, Setup, Walk
+from clinic.models.uploads import SegmentQuerySet
 from clinic.pipeline import marking
 from clinic.pipeline.stage import fingerprint_of
-from localisation import catalogue, quality
+from localisation import catalogue, intervals, quality
 from localisation import localiser as science
 from localisation.grid import build_grid
-from localisation.steps import step_at, steps_in, time_of
+from localisation.steps import STEP_MS, merged, step_at, steps_in, time_of
 from localisation.track import label_steps, labelled_track
 from medstate.rules import on_the_hour
 
@@ -29,12 +29,12 @@ _CONTEXT_STEPS = steps_in(60)
 
 @dataclass(frozen=True)
 class _Passage:
-    """A stretch of one person's labelled time, and the signals in it."""
+    """A stretch of one subject's labelled time, and the signals in it."""
 
     start: int
     stop: int
     intervals: list[list[Any]]
-    signals: list[tuple[str, str]]
+    signals: list[queries.Signal]
 
 
 class Training:
@@ -42,28 +42,29 @@ class Training:
 
     def __init__(self, setup: Setup) -> None:
         self.setup, self.home = setup, setup.describe()
-        in_force = Labels.objects.in_force().filter(participant__home=setup.home)
+        self.first, self.last = self._period()
+        in_force = Labels.objects.in_force().filter(label_set__home=setup.home)
         self.labels = sorted(
-            in_force.select_related("participant"), key=lambda one: (one.participant.code, one.name)
+            (
+                one
+                for one in in_force.select_related("label_set__participant", "label_set__walk")
+                if one.span_ms[0] < self.last * STEP_MS and one.span_ms[1] > self.first * STEP_MS
+            ),
+            key=lambda one: (_whose(one), one.label_set.name, one.span_ms),
         )
-        by_person: dict[Participant, list[list[Any]]] = defaultdict(list)
+        by_subject: dict[Participant | Walk, list[Labels]] = defaultdict(list)
         for labels in self.labels:
-            by_person[labels.participant] += labels.intervals
-        self.passages = [
-            _Passage(start, stop, intervals, queries.signals_in(segments))
-            for person, intervals in by_person.items()
-            for start, stop in self._spans(intervals, Segment.objects.of(person))
-            if (segments := Segment.objects.of(person).overlapping(time_of(start), time_of(stop)))
-        ]
+            by_subject[labels.label_set.subject].append(labels)
+        self.passages = [*self._passages(theirs) for theirs in by_subject.values()]
 
     def inputs(self) -> dict[str, Any]:
         return {
             "method": METHOD,
-            "home": asdict(self.home),
+            "home": asdict(self.home) | {"pairs": None},  # they only choose what is reported
             "labels": [
                 {
-                    "participant": one.participant.code,
-                    "name": one.name,
+                    "participant": _whose(one),
+                    "name": one.label_set.name,
                     "version": one.version,
                     "sha256": fingerprint_of(one.intervals),
                 }
@@ -72,45 +73,61 @@ class Training:
             "signals": [passage.signals for passage in self.passages],
         }
 
+    def made(self, localiser: Localiser) -> bool:
+        return fingerprint_of(localiser.inputs) == fingerprint_of(self.inputs())
+
+    @staticmethod
+    def pieces_in(inputs: dict[str, Any]) -> set[str]:
+        return {checksum for signals in inputs["signals"] for _, checksum, *_ in signals}
+
+    @cached_property
+    def lessons(self) -> list[science.Lesson]:
+        return [self._lesson(passage) for passage in self.passages]
+
     def train(self) -> science.Localiser:
         if not self.labels:
             raise science.CannotLearn("it has no labels yet")
-        return catalogue.train(self.home, list(self._lessons()), METHOD)
+        return catalogue.train(self.home, self.lessons, METHOD)
 
     @transaction.atomic
-    def accept(self, trained: science.Localiser) -> Localiser:
-        """Store a localiser as the set-up's own, and mark the days that it changes."""
+    def store(self, trained: science.Localiser, *, accepted: bool) -> Localiser:
+        """Keep a localiser. If it is accepted, mark the days that it changes."""
         data = trained.to_bytes()
         storage.store(checksum := storage.checksum_of(data), ContentFile(data))
-        marking.mark_days_of_home(self.setup.home)
+        if accepted:
+            marking.mark_days_of_home(self.setup.home)
         return self.setup.localisers.create(
             method=METHOD,
             checksum=checksum,
             inputs=self.inputs(),
             labelled_s=trained.labelled_s,
             labelled_crossings=trained.calibration.crossings,
-            accepted_at=timezone.now(),
+            accepted_at=timezone.now() if accepted else None,
         )
 
-    def _lessons(self) -> Iterator[science.Lesson]:
-        for one in self.passages:
-            recordings = queries.load_recordings(one.signals)
-            grid = build_grid(recordings, self.home.gateways, one.start, one.stop)
-            labels = queries.labels_table(one.intervals)
-            track = labelled_track(labels, self.home, one.start, one.stop)
-            yield science.Lesson(grid.without(quality.not_worn(grid)), track)
+    def _lesson(self, one: _Passage) -> science.Lesson:
+        recordings = queries.load_recordings(one.signals)
+        grid = build_grid(recordings, self.home.gateways, one.start, one.stop)
+        track = labelled_track(intervals.table_of(one.intervals), self.home, one.start, one.stop)
+        return science.Lesson(grid.without(quality.not_worn(grid)), track)
 
-    def _spans(
-        self, intervals: list[list[Any]], segments: QuerySet[Segment]
-    ) -> list[tuple[int, int]]:
+    def _passages(self, theirs: list[Labels]) -> list[_Passage]:
+        rows, segments = [*one.intervals for one in theirs], theirs[0].label_set.segments()
+        return [
+            _Passage(start, stop, rows, signals)
+            for start, stop in self._spans(rows, segments)
+            if (signals := queries.signals_in(segments, time_of(start), time_of(stop)))
+        ]
+
+    def _spans(self, rows: list[list[Any]], segments: SegmentQuerySet) -> list[tuple[int, int]]:
         """Return the labelled time, with some context, that is recorded and in this set-up."""
-        starts, stops = label_steps(queries.labels_table(intervals))
-        labelled = _merged(starts - _CONTEXT_STEPS, stops + _CONTEXT_STEPS)
-        times = segments.values_list("start", "end")
-        edges = np.array([[step_at(t) for t in pair] for pair in times], np.int64).reshape(-1, 2)
-        recorded = _merged(edges[:, 0] - _CONTEXT_STEPS, edges[:, 1] + _CONTEXT_STEPS)
-        first, last = self._period()
-        spans = [(max(a, c, first), min(b, d, last)) for a, b in labelled for c, d in recorded]
+        starts, stops = label_steps(intervals.table_of(rows))
+        labelled = _with_context(zip(starts.tolist(), stops.tolist(), strict=True))
+        near = segments.overlapping(time_of(labelled[0][0]), time_of(labelled[-1][1]))
+        recorded = _with_context((step_at(one.start), step_at(one.end)) for one in near)
+        spans = [
+            (max(a, c, self.first), min(b, d, self.last)) for a, b in labelled for c, d in recorded
+        ]
         return [(start, stop) for start, stop in spans if start < stop]
 
     def _period(self) -> tuple[int, int]:
@@ -121,11 +138,10 @@ class Training:
         return step_at(first) if first else 0, step_at(last or datetime(9000, 1, 1, tzinfo=UTC))
 
 
-def _merged(starts: np.ndarray, stops: np.ndarray) -> list[tuple[int, int]]:
-    merged: list[tuple[int, int]] = []
-    for start, stop in sorted(zip(starts.tolist(), stops.tolist(), strict=True)):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(stop, merged[-1][1]))
-        else:
-            merged.append((start, stop))
-    return merged
+def _with_context(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    return merged((start - _CONTEXT_STEPS, stop + _CONTEXT_STEPS) for start, stop in spans)
+
+
+def _whose(labels: Labels) -> str:
+    """Return the participant's code. A walk is nobody's."""
+    return labels.label_set.participant.code if labels.label_set.participant else ""

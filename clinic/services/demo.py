@@ -22,6 +22,9 @@ def import_demo() -> Study:
     with TemporaryDirectory() as folder:
         write_study(Path(folder), demo.demo_cohort(yesterday))
         study = import_study(Path(folder)).study
+    for person in study.participants.all():
+        first = person.segments.earliest("start")
+        person.assignments.create(wearable=first.wearable, wrist="left", start=first.start)
     study.participants.get(code=demo.STABLE).changes.create(
         date=yesterday - timedelta(6), note="Levodopa changed to a generic brand, at the same dose"
     )

@@ -1,11 +1,11 @@
 """Imports a study folder: all of it or none, adding what is new and changing nothing else."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
+from django.conf import settings
 from django.db import transaction
 
 from clinic import queries
@@ -15,15 +15,15 @@ from clinic.models import (
     Dose,
     ExcludedPeriod,
     Home,
-    Labels,
     Participant,
     RecordedState,
     Segment,
     Study,
+    Upload,
     User,
 )
 from clinic.pipeline import marking
-from clinic.services import folder_recordings, labels, records
+from clinic.services import folder_labels, folder_recordings, intake, ownership, records, sheets
 from localisation.errors import InputError
 from localisation.home import fold
 from medstate.history import ROOM_USE_ONLY
@@ -43,7 +43,7 @@ class Outcome:
 def import_study(path: Path, owner: User | None = None) -> Outcome:
     """Import a folder, or raise InputError with nothing stored."""
     folder = read_study_folder(path)
-    with lock("import"), folder_recordings.scratch_folder() as scratch:
+    with lock("import"), intake.scratch_folder(settings.DATA / "importing") as scratch:
         staged = folder_recordings.stage_all(folder, Study.named(folder.description.name), scratch)
         with transaction.atomic():
             outcome = _Import(folder, owner).run(staged)
@@ -80,8 +80,8 @@ class _Import:
             )
         people = self._add_participants(self._add_homes())
         stored = folder_recordings.store_all(self.folder, staged, people, self.owner)
-        self.outcome.added["recording"] = len({segment.upload for segment in stored.segments})
-        self.outcome.notes += stored.notes
+        self.outcome.added["recording"] = len(stored.segments)
+        self.outcome.notes += [*stored.notes, *self.folder.notes]
         taught = self._add_labels(people, stored.labels)
         self._add_rows(RecordedState, "medication.csv", self.folder.states, people)
         self._add_rows(Dose, "doses.csv", self.folder.doses, people)
@@ -150,40 +150,22 @@ class _Import:
         return people
 
     def _add_labels(
-        self, people: dict[str, Participant], inside_recordings: list[folder_recordings.Labelled]
+        self, people: dict[str, Participant], inside_recordings: list[folder_labels.Labelled]
     ) -> set[Home]:
         """Return the homes that have new labels."""
         files = [(people[code], name, t, None) for (code, name), t in self.folder.labels.items()]
-        added = [
-            new
-            for person, name, table, upload in [*files, *inside_recordings]
-            if (new := labels.add_approved_labels(person, name, table, self.owner, upload))
-        ]
+        labelled = [*files, *inside_recordings]
+        added = [new for one in labelled if (new := folder_labels.add(one, self.owner))]
         self.outcome.added["label set"] = len(added)
-        self._withdraw_replaced(people, added)
-        for person in dict.fromkeys(new.participant for new in added):
-            faults = labels.faults_of(person)
-            self.outcome.notes += [f"{person}: not learnt from: {fault}" for fault in faults]
-        homes = {new.participant.home for new in added}
+        self.outcome.notes += folder_labels.withdraw_replaced(self.folder, people, added)
+        self.outcome.notes += folder_labels.faults(added)
+        homes = {new.label_set.home for new in added}
         for home in sorted(homes - self.changed_homes, key=str):
             if all(setup.localiser() for setup in home.setups.all()):
                 self.outcome.notes.append(
                     f"the home {home} keeps its localiser; `homegait retrain` uses the new labels"
                 )
         return homes
-
-    def _withdraw_replaced(self, people: dict[str, Participant], added: list[Labels]) -> None:
-        for code, person in people.items():
-            for old in person.labels.in_force().filter(upload=None).order_by("pk"):
-                if (code, old.name) in self.folder.labels:
-                    continue
-                fate = "was kept"
-                if new := next((new for new in added if labels.replaces(new, old)), None):
-                    labels.add_approved_labels(
-                        person, old.name, queries.labels_table([]), self.owner
-                    )
-                    fate = f"gives way to {new.participant}'s {new.name}"
-                self.outcome.notes.append(f"{old.name}: is no longer listed for {code}, and {fate}")
 
     def _correct_excluded(self, people: dict[str, Participant]) -> None:
         """A mistyped end would hide alerts, so a row with a stored start replaces that period."""
@@ -205,32 +187,23 @@ class _Import:
         table: pd.DataFrame,
         people: dict[str, Participant],
     ) -> None:
-        table = table.assign(participant=[people[code].pk for code in table.participant])
-        table = table.rename(columns={"participant": "participant_id"})
-        listed = {tuple(row.values()): row for row in queries.records(table)}
-        theirs = model.objects.filter(participant__in=set(table.participant_id))
-        stored = set(theirs.values_list(*table.columns))
-        new: list[Any] = [model(**row) for key, row in listed.items() if key not in stored]
-        corrected = {person.pk: records.corrected(person) for person in people.values()}
-        count = len(new)
-        new = [row for row in new if not records.is_corrected(row, corrected[row.participant_id])]
-        if left_out := count - len(new):
+        merge = records.merge(model, table.assign(participant=table.participant.map(people)))
+        if merge.corrected:
+            self.outcome.notes.append(f"{file}: {merge.corrected_note}")
+        self.outcome.added[str(model._meta.verbose_name)] = len(merge.new)
+        if merge.unlisted:
             self.outcome.notes.append(
-                f"{file}: {left_out} rows were corrected or removed on the site, and stay so"
+                f"{file}: {merge.unlisted} stored rows are not in it, and were kept"
             )
-        model.objects.bulk_create(new)
-        self.outcome.added[str(model._meta.verbose_name)] = len(new)
-        if gone := len(stored - listed.keys()):
-            self.outcome.notes.append(f"{file}: {gone} stored rows are not in it, and were kept")
+        if model is not ExcludedPeriod:  # the folder has them too, so they outlast any sheet
+            sheets.release(model, merge.known)
 
-    def _mark(self, segments: list[Segment], taught: set[Home]) -> None:
-        periods = defaultdict(list)
-        for segment in segments:
-            periods[segment.assignment.participant].append((segment.start, segment.end))
-        for home in self.changed_homes | taught | {person.home for person in periods}:
+    def _mark(self, segments: dict[Upload, list[Segment]], taught: set[Home]) -> None:
+        for home in self.changed_homes | taught:
+            marking.mark_candidates(home, only_assessed=True)
             marking.mark_localisers(home)
+        for upload, own in segments.items():
+            ownership.mark_signals(upload, own)
         for home in self.changed_homes:
             marking.mark_days_of_home(home)
-        for person, recorded in periods.items():
-            marking.mark_days(person, recorded)
         marking.mark_study(self.study)

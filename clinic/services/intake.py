@@ -1,8 +1,10 @@
-"""Reads recording files into segments that wait in a scratch folder. Nothing is stored yet."""
+"""Reads recording files into pieces that wait in a scratch folder. Nothing is stored yet."""
 
 import os
+import shutil
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -16,31 +18,49 @@ from clinic import storage
 from clinic.models import Study, Upload
 from localisation.errors import InputError
 from localisation.home import find_name
+from localisation.intervals import intervals_of
 from localisation.readers.batches import MAX_BYTES
 from localisation.readers.recordings import UNNAMED, RecordingFile, open_recording
 from localisation.readers.text import check_size
-from localisation.steps import time_of
+from localisation.steps import step_at, time_of
+from localisation.survey import Survey, each_minute, stretches
 
 MAX_WEARABLES = 2
+LONGEST_GAP_S = 600  # within a segment
 
 
 @dataclass(frozen=True)
 class Request:
-    """A file to read, and which of its wearables are wanted. "" asks for all."""
+    """A file to read, and which of its wearables are wanted. "" asks for one person's."""
 
     path: Path
     timezone: str
     start: datetime | None
     gateways: set[str]
-    wearables: set[str]
+    wearables: set[str] | None  # None asks for all, however many
 
 
 @dataclass(frozen=True)
-class StagedSegment:
-    start: datetime
-    end: datetime
+class Piece:
+    """Up to six hours of one wearable, as one stored file, and the times that have rows."""
+
     checksum: str
+    spans: list[tuple[datetime, datetime]]
+    has_strengths: bool
     has_acceleration: bool
+
+
+@dataclass(frozen=True)
+class Source:
+    """One wearable of a file."""
+
+    pieces: list[Piece]
+    labels: pd.DataFrame
+    survey: Survey
+
+    @property
+    def period(self) -> tuple[datetime, datetime]:
+        return self.pieces[0].spans[0][0], self.pieces[-1].spans[-1][1]
 
 
 @dataclass
@@ -48,10 +68,13 @@ class StagedFile:
     size: int
     report: dict[str, Any]
     checksum: str = ""
-    # Both by the file's name for a wearable, and only for wearables that are not stored yet.
-    segments: dict[str, list[StagedSegment]] = field(default_factory=dict)
-    labels: dict[str, pd.DataFrame] = field(default_factory=dict)
+    sources: dict[str, Source] = field(default_factory=dict)  # those that are not stored yet
     files: dict[str, Path] = field(default_factory=dict)  # what is to be stored, by checksum
+
+    def describe(self, source: str, upload: Upload) -> None:
+        upload.surveys[source] = asdict(self.sources[source].survey)
+        if rows := intervals_of(self.sources[source].labels):
+            upload.labels[source] = rows
 
     def keep_files(self) -> None:
         for checksum, path in self.files.items():
@@ -64,6 +87,17 @@ class _Movable(File):
 
     def temporary_file_path(self) -> str:
         return str(self.name)
+
+
+@contextmanager
+def scratch_folder(folder: Path) -> Iterator[Path]:
+    """Its user holds a lock, so whatever is there already was left by one that was killed."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(mode=0o700)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder)
 
 
 def sources_of(wearable: str, in_file: Collection[str]) -> list[str]:
@@ -89,9 +123,9 @@ def stage(request: Request, study: Study | None, scratch: Path) -> StagedFile:
     stored: set[str] = set()
     alike = Upload.objects.filter(
         study=study, size=before.st_size, timezone=request.timezone, start=request.start
-    )
+    ).filter(state=Upload.State.STORED)
     if alike and (upload := alike.filter(checksum=storage.checksum_of(path)).first()):
-        stored = set(upload.segments.values_list("source", flat=True))
+        stored = set(upload.surveys)
         if _wanted(request, upload.report) <= stored:
             return StagedFile(upload.size, upload.report, upload.checksum)
 
@@ -111,20 +145,25 @@ def stage(request: Request, study: Study | None, scratch: Path) -> StagedFile:
 
 
 def _stage_wearable(file: RecordingFile, source: str, staged: StagedFile, scratch: Path) -> None:
-    staged.segments[source], staged.labels[source] = [], file.labels(source)
+    pieces, minutes = [], []
     for recording in file.recordings(source):
         data = recording.to_bytes()
         checksum = storage.checksum_of(data)
         staged.files[checksum] = scratch / uuid.uuid4().hex
         staged.files[checksum].write_bytes(data)
-        start, end = map(time_of, recording.span)
-        has_acceleration = len(recording.samples.time_ms) > 0
-        staged.segments[source].append(StagedSegment(start, end, checksum, has_acceleration))
-    if not staged.segments[source]:
+        spans = [(time_of(a), time_of(b)) for a, b in stretches(recording, LONGEST_GAP_S)]
+        has = len(recording.strengths.steps) > 0, len(recording.samples.time_ms) > 0
+        pieces.append(Piece(checksum, spans, *has))
+        minutes.append(each_minute(recording))
+    if not pieces:
         raise InputError("has times, but no signal strength or acceleration")
+    survey = Survey.of(minutes, step_at(pieces[0].spans[0][0]), step_at(pieces[-1].spans[-1][1]))
+    staged.sources[source] = Source(pieces, file.labels(source), survey)
 
 
 def _wanted(request: Request, report: dict[str, Any]) -> set[str]:
+    if request.wearables is None:
+        return set(report["wearables"])
     return {one for name in request.wearables for one in sources_of(name, report["wearables"])}
 
 

@@ -1,73 +1,122 @@
-"""Stores labels, and says which of them cannot be learnt from."""
+"""Versions of labels: adding, approving, rejecting and withdrawing them."""
 
-import numpy as np
-import pandas as pd
+from collections.abc import Iterator
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from clinic import queries
-from clinic.models import Labels, Participant, Segment, Upload, User
-from localisation.home import find_name
-from localisation.steps import STEP_S
-from localisation.track import label_steps
+from clinic.models import Labels, LabelSet, Participant, Upload, User, Walk
+from clinic.pipeline import marking
+from clinic.services import comparisons
+from localisation import intervals
+from localisation.errors import InputError
+from localisation.intervals import Interval, Rows
+
+CHANGED_MEANWHILE = "Nothing was saved: someone changed these labels meanwhile. They read as below."
 
 
-def add_approved_labels(
-    participant: Participant,
-    name: str,
-    table: pd.DataFrame,
+def new_set(subject: Participant | Walk, name: str, zero_ms: int) -> LabelSet:
+    owner = {"walk" if isinstance(subject, Walk) else "participant": subject}
+    return LabelSet.objects.create(home=subject.home, name=name, zero_ms=zero_ms, **owner)
+
+
+def add_version(
+    label_set: LabelSet,
+    rows: Rows,
     author: User | None,
-    upload: Upload | None = None,
-) -> Labels | None:
-    """Store a table as the next version of `name`, unless the latest is the same."""
-    starts, ends = (table[end].dt.as_unit("ms").astype("int64") for end in ("start", "end"))
-    intervals = [list(row) for row in sorted(set(zip(starts, ends, table.room, strict=True)))]
-    versions = list(participant.labels.filter(name=name).order_by("version"))
-    if intervals == (versions[-1].intervals if versions else []):
-        return None
-    return participant.labels.create(
-        name=name,
-        version=len(versions) + 1,
-        intervals=intervals,
-        upload=upload,
+    change: str,
+    *,
+    approval: str = "",
+    **fields: Any,
+) -> Labels:
+    """With an `approval`, which says why, the version needs no review."""
+    if approval:
+        fields |= {"status": Labels.Status.APPROVED, "review_note": approval}
+        fields |= {"reviewer": author, "reviewed_at": timezone.now()}
+    labels = label_set.versions.create(
+        version=label_set.versions.count() + 1,
+        intervals=[list(row) for row in intervals.tidied(rows)],
         author=author,
-        status=Labels.Status.APPROVED,
-        reviewer=author,
-        reviewed_at=timezone.now(),
-        review_note="Imported with a study folder.",
+        change=change,
+        **fields,
     )
+    comparisons.refresh(label_set)
+    return labels
 
 
-def replaces(new: Labels, old: Labels) -> bool:
-    """Tell whether labels label the same person's time again, or were moved to another person."""
-    if new.participant_id != old.participant_id:
-        return new.intervals == old.intervals
-    ends = [max(end for _, end, _ in one.intervals) for one in (new, old)]
-    return max(new.intervals[0][0], old.intervals[0][0]) < min(ends)
+@transaction.atomic
+def edit(seen: Labels, rows: list[Interval], change: str, user: User) -> Labels:
+    _hold(seen)
+    if not rows:
+        raise InputError("That would leave no labels. Reject them instead.")
+    if rows == intervals.tidied(seen.intervals):
+        raise InputError("Nothing was changed.")
+    return add_version(seen.label_set, rows, user, change, upload=seen.upload)
 
 
-def faults_of(participant: Participant) -> list[str]:
-    """Describe those of a person's labels that training will leave out."""
-    rows = (row for one in participant.labels.in_force() for row in one.intervals)
-    table, faults = queries.labels_table(rows).sort_values("start"), []
-    rooms = {room for setup in participant.home.setups.all() for room in setup.rooms}
-    if unknown := sorted(room for room in set(table.room) if not find_name(room, rooms)):
-        faults.append(f"labels for {', '.join(unknown)}, which the home does not list")
-
-    start, stop = label_steps(table)
-    room = table.room.str.casefold().to_numpy()
-    shared = sum(
-        np.clip(np.minimum(stop[:i], stop[i]) - start[i], 0, None)[room[:i] != room[i]].sum()
-        for i in np.flatnonzero(start[1:] < np.maximum.accumulate(stop)[:-1]) + 1
+@transaction.atomic
+def review(seen: Labels, user: User, *, approved: bool, reason: str) -> None:
+    _hold(seen)
+    label_set = seen.label_set
+    if approved and seen.author == user and label_set.home.study.needs_second_person:
+        raise InputError("In this study, someone other than a version's author must approve it.")
+    if not approved and not reason:
+        raise InputError("Give the reason for rejecting it.")
+    marking.mark_candidates(label_set.home)
+    status = Labels.Status.APPROVED if approved else Labels.Status.REJECTED
+    label_set.versions.filter(pk=seen.pk).update(
+        status=status, reviewer=user, reviewed_at=timezone.now(), review_note=reason
     )
-    if shared:
-        faults.append(f"{shared * STEP_S:.1f} s with two different labels")
+    comparisons.refresh(label_set)
+    for settled in label_set.reconciles.all() if approved else ():
+        for source in (settled.first.label_set, settled.second.label_set):
+            withdraw(source.versions.all(), f"{label_set} takes its place")
+    marking.mark_localisers(label_set.home)
 
-    recorded = pd.Series(False, table.index)
-    segments = Segment.objects.of(participant).overlapping(table.start.min(), table.end.max())
-    for first, last in segments.values_list("start", "end"):
-        recorded |= (table.start < last) & (table.end > first)
-    if not recorded.all():
-        faults.append(
-            f"{(~recorded).sum()} of {len(table)} labels, outside {participant}'s recordings"
-        )
-    return faults
+
+def withdraw(versions: QuerySet[Labels], reason: str) -> None:
+    standing = versions.exclude(status=Labels.Status.WITHDRAWN)
+    label_sets = list(LabelSet.objects.filter(pk__in=standing.values("label_set")))
+    standing.update(status=Labels.Status.WITHDRAWN, withdrawn_because=reason)
+    for label_set in label_sets:
+        comparisons.refresh(label_set)
+
+
+def follow_upload(upload: Upload) -> None:
+    """Give the labels that came inside a recording to whoever has its signals now."""
+    theirs = Labels.objects.filter(upload=upload).exclude(status=Labels.Status.WITHDRAWN)
+    left = {one.label_set: one.intervals for one in theirs.order_by("-version")}
+    for source, person, rows in _labels_inside(upload):
+        same = [one for one, had in left.items() if intervals.tidied(had) == rows]
+        if label_set := min(same, key=lambda one: one.participant != person, default=None):
+            del left[label_set]
+            if label_set.participant != person:
+                label_set.participant, label_set.home = person, person.home
+                label_set.save()
+                comparisons.refresh(label_set)
+        else:
+            label_set = new_set(person, f"{upload} {source}".strip(), rows[0][0])
+            change = "The column true_room of a recording"
+            add_version(label_set, rows, upload.uploaded_by, change, upload=upload)
+    withdraw(theirs.filter(label_set__in=left), f"{upload} was retracted, or is someone else's")
+
+
+def _labels_inside(upload: Upload) -> Iterator[tuple[str, Participant, list[Interval]]]:
+    for source, rows in upload.labels.items():
+        segments = upload.segments.filter(source=source).exclude(participant=None).order_by("start")
+        for person in Participant.objects.filter(pk__in=segments.values("participant")):
+            own = list(segments.filter(participant=person))
+            first, last = (round(t.timestamp() * 1000) for t in (own[0].start, own[-1].end))
+            if part := intervals.within(rows, first, last):
+                yield source, person, part
+
+
+def _hold(seen: Labels) -> None:
+    """Lock a set, and refuse unless it is still as it was on the page."""
+    latest = LabelSet.objects.select_for_update().get(pk=seen.label_set_id).latest()
+    if (latest.pk, latest.status) != (seen.pk, seen.status):
+        raise InputError(CHANGED_MEANWHILE)
+    if latest.status == Labels.Status.WITHDRAWN:
+        raise InputError("These labels have been withdrawn.")

@@ -1,12 +1,16 @@
 """Entering, correcting and removing what is written down about a participant."""
 
 import json
+from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
+import pandas as pd
 from django.db import transaction
 from django.db.models import QuerySet
 
-from clinic.models import Correction, ExcludedPeriod, Participant, Record, User
+from clinic import queries
+from clinic.models import Correction, Dose, ExcludedPeriod, Participant, Record, RecordedState, User
 from clinic.pipeline import marking
 
 Facts = dict[str, object]
@@ -25,6 +29,34 @@ def save(person: Participant, record: Record, user: User) -> None:
 def remove(person: Participant, record: Record, user: User) -> None:
     record.delete()
     _note(person, record, user, record.facts(), None)
+
+
+@dataclass(frozen=True)
+class Merge:
+    new: list[Any]
+    known: list[int]  # the stored rows that the table has too
+    unlisted: int  # its people's stored rows that it does not have
+    corrected: int
+
+    @property
+    def corrected_note(self) -> str:
+        return f"{self.corrected} rows were corrected or removed on the site, and stay so"
+
+
+def merge(model: type[RecordedState | Dose | ExcludedPeriod], table: pd.DataFrame) -> Merge:
+    """Add the rows of a table that are not stored yet. Its column participant holds models."""
+    people = set(table.participant)
+    table = table.assign(participant_id=[one.pk for one in table.participant])
+    table = table.drop(columns="participant")
+    listed = {tuple(row.values()): row for row in queries.records(table)}
+    theirs = model.objects.filter(participant__in=people).values_list(*table.columns, "pk")
+    stored = {row[:-1]: row[-1] for row in theirs}
+    absent: list[Any] = [model(**row) for key, row in listed.items() if key not in stored]
+    undone = {person.pk: corrected(person) for person in people}
+    new = [row for row in absent if not is_corrected(row, undone[row.participant_id])]
+    known = [pk for key, pk in stored.items() if key in listed]
+    model.objects.bulk_create(new, batch_size=1000)
+    return Merge(new, known, len(stored) - len(known), len(absent) - len(new))
 
 
 def corrections_of(person: Participant, record: type[Record]) -> QuerySet[Correction]:

@@ -1,67 +1,134 @@
-"""Stores staged recordings as someone's, and checks that they can be."""
+"""What staff do with a recording on a page: send it, move it, retract it or discard it."""
 
-import re
-from collections.abc import Callable, Sequence
-from datetime import datetime
+import os
+import shutil
+from datetime import datetime, timedelta
+from io import Reader
+from typing import Any
 
-from clinic.models import Assignment, Participant, Segment, Upload, Wearable
-from clinic.services.intake import StagedSegment
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from clinic.models import Home, Job, Participant, Study, Upload, User
+from clinic.pipeline import marking
+from clinic.services import labels, localisers, ownership
 from localisation.errors import InputError
-from localisation.home import find_name
-from localisation.recording import Recording
+from localisation.readers.batches import MAX_BYTES, check_beginning
+from localisation.readers.layouts import lacks_a_layout
+
+MAX_UNFINISHED = 2000
+KEPT_UNUSED = timedelta(30)
+_ROOM_NEEDED = 3  # times its size: as it came, a copy for the store, and its sorted rows
+_UNUSED = (Upload.State.RECEIVING, Upload.State.REFUSED, Upload.State.REPEAT)
 
 
-def add_segments(
+def begin(study: Study, user: User, name: str, size: int, stamp: str, **said: Any) -> Upload:
+    """Return the upload to send bytes to: a new one, or the one that this file left unfinished."""
+    unfinished = study.uploads.filter(state=Upload.State.RECEIVING)
+    file = {"uploaded_by": user, "name": name, "size": size, "stamp": stamp}
+    if upload := unfinished.filter(**file).first():
+        unfinished.filter(pk=upload.pk).update(**said)
+        return upload
+    if not size:
+        raise InputError("is empty")
+    if size > MAX_BYTES:
+        raise InputError(f"is larger than the limit of {MAX_BYTES // 2**30} GiB")
+    if unfinished.count() >= MAX_UNFINISHED:
+        raise InputError(f"must wait: {MAX_UNFINISHED} uploads are unfinished; discard some")
+    if shutil.disk_usage(settings.DATA).free < _ROOM_NEEDED * size:
+        raise InputError("does not fit on the server's disk; tell whoever runs the server")
+    upload = study.uploads.create(state=Upload.State.RECEIVING, **file, **said)
+    _remove_bytes(upload)
+    return upload
+
+
+def receive(upload: Upload, offset: int, chunk: Reader[bytes]) -> None:
+    """Write a chunk at its place, so that one which is sent twice does no harm."""
+    upload.incoming.parent.parent.mkdir(mode=0o700, exist_ok=True)
+    upload.incoming.parent.mkdir(exist_ok=True)
+    upload.incoming.touch(mode=0o600)
+    with upload.incoming.open("rb+") as file:
+        file.seek(offset)
+        shutil.copyfileobj(chunk, file)
+        file.flush()
+        os.fsync(file.fileno())
+    receiving = Upload.objects.filter(pk=upload.pk, state=Upload.State.RECEIVING)
+    if upload.received == upload.size:
+        with transaction.atomic():
+            if receiving.update(state=Upload.State.CHECKING):
+                marking.mark_upload(upload)
+    elif not offset:  # so that nobody waits for gigabytes to hear that the file is the wrong one
+        try:
+            check_beginning(upload.incoming, lacks_a_layout)
+        except InputError as error:
+            receiving.update(state=Upload.State.REFUSED, problem=str(error))
+    upload.refresh_from_db(fields=["state", "problem"])
+
+
+@transaction.atomic
+def check_again(
     upload: Upload,
-    source: str,
-    participant: Participant,
-    name: str,
-    staged: Sequence[StagedSegment],
-) -> list[Segment]:
-    """Give one of an upload's wearables to a participant, under `name`. A repeat adds nothing."""
-    if earlier := upload.segments.filter(source=source).first():
-        wearer = earlier.assignment.participant
-        if wearer != participant:
-            what = f"the wearable {source}" if source else "this recording"
-            raise InputError(f"gives {participant} {what}, which is {wearer}'s in {upload}")
-        return []
-    assignment = _assign(participant, name, staged[0].start, staged[-1].end)
-    return Segment.objects.bulk_create(
-        Segment(upload=upload, source=source, assignment=assignment, **vars(one)) for one in staged
-    )
+    *,
+    timezone: str,
+    start: datetime | None,
+    home: Home | None,
+    participant: Participant | None,
+    wearable: str,
+) -> None:
+    refused = Upload.objects.filter(pk=upload.pk, state=Upload.State.REFUSED)
+    said = {"timezone": timezone, "start": start, "home": home, "participant": participant}
+    if refused.update(state=Upload.State.CHECKING, problem="", wearable=wearable, **said):
+        upload.jobs.update(fingerprint="")  # the home's gateways may be all that has changed
+        marking.mark_upload(upload)
 
 
-def _assign(participant: Participant, name: str, start: datetime, end: datetime) -> Assignment:
-    """Return the participant's assignment of a wearable, stretched to cover a period."""
-    wearables = Wearable.objects.filter(study=participant.study)
-    name = find_name(name, wearables.values_list("name", flat=True)) or name
-    wearable, _ = wearables.get_or_create(study=participant.study, name=name)
-    side = re.search(r"(?<![a-z])(left|right)(?![a-z])", name.lower())
-    assignment, _ = participant.assignments.get_or_create(
-        wearable=wearable, defaults={"start": start, "end": end, "wrist": side[0] if side else ""}
-    )
-    assignment.start = min(assignment.start, start)
-    assignment.end = assignment.end and max(assignment.end, end)
-    assignment.save()
-    return assignment
+@transaction.atomic
+def move(upload: Upload, owners: dict[str, dict[str, Any]], words: str, user: User) -> None:
+    """Say whose each wearable is. Its job takes the results from anyone who loses them."""
+    marking.mark_wearers(upload)
+    upload = Upload.objects.select_for_update().get(pk=upload.pk)
+    if upload.state == Upload.State.STORED and owners != upload.owners:
+        upload.owners = owners
+        _note(upload, user, words)
 
 
-def check_one_wrist(segment: Segment, read: Callable[[str], bytes]) -> None:
-    """Refuse two wrists, or two people, passing as one wearable: their mixture would be neither."""
-    others = segment.assignment.segments.overlapping(segment.start, segment.end)
-    others = others.filter(pk__lt=segment.pk).exclude(checksum=segment.checksum)
-    for other in others.select_related("upload"):
-        both = segment, other
-        if not (
-            all(one.has_acceleration for one in both)
-            or all(one.upload.report["has_strengths"] for one in both)
-        ):
-            continue
-        mine, theirs = (Recording.from_bytes(read(one.checksum)) for one in both)
-        if mine.samples.contradicts(theirs.samples) or mine.strengths.contradicts(theirs.strengths):
-            raise InputError(
-                "disagrees with the stored file of this name, which an import cannot replace"
-                if other.upload.name == segment.upload.name
-                else f"disagrees with {other.upload} on the signals of one wearable; "
-                "if they are two wrists, name each in the column wearable of recordings.csv"
-            )
+@transaction.atomic
+def retract(upload: Upload, user: User, reason: str) -> None:
+    """Withdraw all that came from a file. The file itself is kept, as a record."""
+    marking.mark_wearers(upload)
+    upload = Upload.objects.select_for_update().get(pk=upload.pk)
+    if upload.state != Upload.State.STORED:
+        return
+    upload.state, upload.problem = Upload.State.RETRACTED, ""
+    _note(upload, user, f"retracted it: {reason}")
+    before = list(upload.segments.select_related("participant__home"))
+    upload.segments.update(participant=None)
+    marking.mark_contested(upload)
+    labels.follow_upload(upload)
+    localisers.withdraw_untaught(upload, f"{upload} was retracted")
+    ownership.mark_signals(upload, before)
+    marking.hurry(upload.study)
+
+
+def discard(upload: Upload) -> None:
+    """Forget a file of which nothing was stored."""
+    stuck = Q(state=Upload.State.CHECKING, jobs__state=Job.State.FAILED)
+    if Upload.objects.filter(Q(state__in=_UNUSED) | stuck, pk=upload.pk).delete()[0]:
+        _remove_bytes(upload)
+
+
+def discard_old() -> None:
+    old = Upload.objects.filter(uploaded_at__lt=timezone.now() - KEPT_UNUSED)
+    for upload in old.filter(state__in=_UNUSED):
+        discard(upload)
+
+
+def _remove_bytes(upload: Upload) -> None:
+    shutil.rmtree(upload.incoming.parent, ignore_errors=True)
+
+
+def _note(upload: Upload, user: User, words: str) -> None:
+    upload.history.append([timezone.now().isoformat(), user.username, words])
+    upload.save()

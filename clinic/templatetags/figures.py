@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import astuple
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import Any
 
 from django import template
@@ -100,3 +100,8 @@ def drivers(window: Mapping[str, Any]) -> str:
         if abs(value) >= _NOTABLE_LOG_ODDS
     ]
     return ("; ".join(said) or "little evidence either way").capitalize()
+
+
+@register.filter
+def moment(ms: int) -> datetime:
+    return datetime.fromtimestamp(ms / 1000, UTC)

@@ -7,6 +7,9 @@ from urllib.parse import urlencode
 from django import template
 from django.urls import reverse
 
+from clinic import access
+from clinic.models import User
+
 register = template.Library()
 
 
@@ -23,3 +26,8 @@ def walks_url(
 @lru_cache(maxsize=4096)  # a page asks hundreds of times
 def _walks_of(pk: int) -> str:
     return reverse("walks", args=[pk])
+
+
+@register.filter
+def may_annotate(user: User) -> bool:
+    return "annotate" in access.abilities(user)

@@ -24,6 +24,7 @@ from localisation.readers.text import (
 )
 
 MAX_BYTES = 100 * 2**30  # a month of two wrists and ten gateways is about 20 GiB of CSV
+MAX_ROWS = 2_000_000_000  # and about 400 million rows
 MAX_GZIP_RATIO = 200  # recordings shrink about tenfold
 BLOCK_BYTES = 16 * 2**20
 _HEAD_BYTES = 2**16
@@ -45,7 +46,7 @@ class CsvFile:
 
     def batches(self, wanted: Collection[str], names: Collection[str]) -> Iterator[pa.Table]:
         """Yield the `wanted` columns. `names` stay text; the others take the type that fits."""
-        self.broken_rows = 0
+        self.broken_rows = rows = 0
         for block in self._blocks():
             if not block.isascii():  # a few corrupt bytes spoil their own row, and no other
                 block = block.decode(errors="replace").encode()
@@ -56,6 +57,7 @@ class CsvFile:
                     table, broken = self._parse(closed, wanted, names)
                     broken += dropped
             self.broken_rows += broken
+            _check_rows(rows := rows + len(table))
             yield table
 
     def _parse(
@@ -113,6 +115,11 @@ class CsvFile:
             yield file
 
 
+def _check_rows(rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(f"has more than the limit of {MAX_ROWS:,} rows")
+
+
 def _count_lines(block: bytes) -> int:
     parts = np.array_split(np.frombuffer(block, np.uint8), 16)  # each stays in the cache
     return sum(int(np.count_nonzero(part == ord("\n"))) for part in parts)
@@ -132,6 +139,7 @@ class ParquetFile:
 
     def __init__(self, path: Path, check: HeaderCheck) -> None:
         self.path = path
+        _check_rows(pa.parquet.read_metadata(path).num_rows)
         schema = pa.parquet.read_schema(path)
         self.spellings = [field.name for field in schema if not pa.types.is_nested(field.type)]
         self.columns = checked_columns(tuple(fold(name) for name in self.spellings))
@@ -154,6 +162,15 @@ def open_table(path: Path, check: HeaderCheck) -> CsvFile | ParquetFile:
     if magic == b"PAR1":
         return ParquetFile(path, check)
     return CsvFile(path, check, zipped=magic.startswith(b"\x1f\x8b"))
+
+
+def check_beginning(path: Path, check: HeaderCheck) -> None:
+    """Refuse a table by its first megabytes, if they can tell. Parquet's columns come last."""
+    with path.open("rb") as file:
+        magic = file.read(4)
+    if magic != b"PAR1" and path.stat().st_size > 16 * _HEAD_BYTES:
+        with damage_reported():
+            open_table(path, check)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """One tier of an ELAN file, or of its tab-separated export, in seconds from the video's start."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -15,22 +16,34 @@ _TIME_COLUMNS = ("begin time", "end time", "duration")
 _LONGEST_S = 1e7
 
 
-def read_eaf(path: Path, tier: str) -> pd.DataFrame:
+@contextmanager
+def _opened(path: Path) -> Iterator[pympi.Elan.Eaf]:
     check_size(path, MAX_BYTES)
     try:
-        eaf = pympi.Elan.Eaf(str(path), suppress_version_warning=True)
-        tier = _choose(
-            tier, [name for name, (own, linked, *_) in eaf.tiers.items() if own or linked]
-        )
+        yield pympi.Elan.Eaf(str(path), suppress_version_warning=True)
+    except InputError:
+        raise
+    except Exception as error:  # pympi raises plain Exception
+        raise InputError(f"is not an ELAN file that can be read ({error})") from error
+
+
+def _in_use(eaf: pympi.Elan.Eaf) -> list[str]:
+    return [name for name, (own, linked, *_) in eaf.tiers.items() if own or linked]
+
+
+def eaf_tiers(path: Path) -> list[str]:
+    with _opened(path) as eaf:
+        return _in_use(eaf)
+
+
+def read_eaf(path: Path, tier: str) -> pd.DataFrame:
+    with _opened(path) as eaf:
+        tier = _choose(tier, _in_use(eaf))
         rows = [annotation[:3] for annotation in eaf.get_annotation_data_for_tier(tier)]
         # ELAN's zero lies this far into the video, and pympi does not allow for it.
         origin_ms = (
             int(eaf.media_descriptors[0].get("TIME_ORIGIN", 0)) if eaf.media_descriptors else 0
         )
-    except InputError:
-        raise
-    except Exception as error:  # pympi raises plain Exception
-        raise InputError(f"is not an ELAN file that can be read ({error})") from error
     labels = pd.DataFrame(rows, columns=["start", "end", "room"])
     if labels.isna().any(axis=None) or labels.duplicated(["start", "end"]).any():
         raise InputError(f"tier {tier!r} has annotations with no times of their own; align them")
@@ -45,14 +58,17 @@ def is_export(columns: Sequence[str]) -> bool:
     return all(any(c.startswith(name) for c in columns) for name in _TIME_COLUMNS[:2])
 
 
+def export_tiers(table: Table) -> list[str]:
+    return [c for c in table.rows if c and not c.startswith(_TIME_COLUMNS) and table.text(c).any()]
+
+
 def read_export(table: Table, tier: str) -> pd.DataFrame:
     """Read an export that has a column for each tier."""
-    tiers = [c for c in table.rows if c and not c.startswith(_TIME_COLUMNS) and table.text(c).any()]
     return pd.DataFrame(
         {
             "start": _seconds(table, "begin time"),
             "end": _seconds(table, "end time"),
-            "room": table.name(_choose(tier, tiers)),
+            "room": table.name(_choose(tier, export_tiers(table))),
         }
     )
 

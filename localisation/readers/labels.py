@@ -20,15 +20,37 @@ _UTC = "datetime64[ms, UTC]"
 
 def read_labels(
     path: Path, zone: ZoneInfo, start: datetime | None = None, tier: str = ""
-) -> pd.DataFrame:
-    """Read a table of labels, an ELAN file, or ELAN's export. Seconds count from `start`."""
-    if path.suffix.lower() == ".eaf":
-        return _from_seconds(elan.read_eaf(path, tier), start)
-    table = Table.read(path, lambda c: None if elan.is_export(c) else _LABEL_COLUMNS(c))
-    if elan.is_export(table.rows.columns):
-        return _from_seconds(elan.read_export(table, tier), start)
-    room = table.name("room" if "room" in table.rows else "name")
-    return _tidy(table.periods(zone, start).assign(room=room))
+) -> tuple[pd.DataFrame, list[str]]:
+    """Read a table of labels, an ELAN file, or ELAN's export. Seconds count from `start`.
+
+    Return the labels, and notes on any rows that were set aside.
+    """
+    if _is_eaf(path):
+        return _from_seconds(elan.read_eaf(path, tier), start), []
+
+    def read(table: Table) -> pd.DataFrame:
+        if elan.is_export(table.rows.columns):
+            return _from_seconds(elan.read_export(table, tier), start)
+        room = table.name("room" if "room" in table.rows else "name")
+        return _tidy(table.periods(zone, start).assign(room=room))
+
+    return _table(path).log(read)
+
+
+def tiers_of(path: Path) -> list[str]:
+    """Return the tiers that have annotations. A plain table has none."""
+    if _is_eaf(path):
+        return elan.eaf_tiers(path)
+    table = _table(path)
+    return elan.export_tiers(table) if elan.is_export(table.rows.columns) else []
+
+
+def _is_eaf(path: Path) -> bool:
+    return path.suffix.lower() == ".eaf"
+
+
+def _table(path: Path) -> Table:
+    return Table.read(path, lambda c: None if elan.is_export(c) else _LABEL_COLUMNS(c))
 
 
 def labels_from_steps(parts: Sequence[pd.DataFrame], rooms: Sequence[str]) -> pd.DataFrame:

@@ -19,12 +19,11 @@ from localisation.readers.batches import damage_reported, open_table
 from localisation.readers.cells import Names, texts
 from localisation.readers.labels import labels_from_steps
 from localisation.readers.spool import Spool
-from localisation.readers.text import shorten
+from localisation.readers.text import MAX_UNREADABLE_SHARE, shorten
 from localisation.readers.times import NO_TIME, Clock, Times, second_time_round
 from localisation.recording import Recording
 from localisation.steps import STEP_MS
 
-MAX_UNREADABLE_SHARE = 0.05  # more than this is a wrong file, not a few bad rows
 UNNAMED = ""  # the wearable of a file that has no column for it
 
 

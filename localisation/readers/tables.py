@@ -2,8 +2,9 @@
 
 import csv
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Self
@@ -17,16 +18,21 @@ from localisation.errors import InputError
 from localisation.home import fold
 from localisation.readers import cells
 from localisation.readers.text import (
+    MAX_UNREADABLE_SHARE,
     HeaderCheck,
     check_size,
     encoding_of,
     find_header,
     rows_of,
+    set_aside,
     shorten,
+    widest_names,
 )
-from localisation.readers.times import NO_TIME, Clock
+from localisation.readers.times import NO_TIME, Clock, second_time_round
+from localisation.readers.workbooks import is_workbook, sheets_of
 
-MAX_BYTES = 50 * 2**20
+MAX_BYTES, MAX_ROWS = 50 * 2**20, 1_000_000
+_STRAY_YEARS, _DATED = 10, ("start", "time", "date")
 _CLOCK_TIME = r"([01]?\d|2[0-3]):([0-5]\d)(?::00)?"  # spreadsheets add the seconds
 _AFTER_A_QUOTE = re.compile(r'" +(?=[,;\t|\r\n]|$)')
 
@@ -47,31 +53,81 @@ def needs(*required: str) -> HeaderCheck:
     return check
 
 
+class RowError(InputError):
+    def __init__(self, line: int, reason: str, cell: str = "") -> None:
+        super().__init__(f"line {line}: {reason}")
+        self.line, self.cell = line, cell
+
+
 @dataclass(frozen=True)
 class Table:
     """Trimmed text under folded column names, indexed by line number."""
 
     rows: pd.DataFrame
     delimiter: str = ","
+    day_first: bool | None = None  # if someone has said so; otherwise the dates must show it
+    open_line: int = 0  # the last line, if nothing ends it: the file may have been cut there
+    short_line: int = 0  # that line again, if it alone lacks cells
+    last_cell: str = ""
 
     @classmethod
-    def read(cls, path: Path, check: HeaderCheck) -> Self:
-        text = read_text(path)
-        header = find_header(text, check)
+    def read(cls, path: Path, check: HeaderCheck | None = None, sheet: str = "") -> Self:
+        """Read delimited text or a workbook. With no `check`, any names make a header."""
+        check_size(path, MAX_BYTES)
+        text = _sheet(path, check, sheet) if is_workbook(path) else read_text(path)
+        if text.count("\n") > MAX_ROWS:
+            raise InputError(f"has more than the limit of {MAX_ROWS:,} rows")
+        header = find_header(text, check or widest_names(text))
         width, rows, read = len(header.columns), {}, 0
         # Strict, or a quote that is never closed would swallow the rows below it.
         reader = rows_of(_AFTER_A_QUOTE.sub('"', text), header.delimiter, strict=True)
         try:
             for row in reader:
                 row, read = [cell.strip() for cell in row], reader.line_num
-                if any(row[width:]) and reader.line_num > header.lines:
-                    raise InputError(f"line {reader.line_num}: has more cells than the header")
-                if any(row) and reader.line_num > header.lines:
-                    rows[reader.line_num] = (row + [""] * width)[:width]
+                if any(row[width:]) and read > header.lines:
+                    raise RowError(read, "has more cells than the header")
+                if any(row) and read > header.lines:
+                    rows[read] = row[:width]
         except csv.Error as error:
-            raise InputError(f"line {read + 1}: has a quote that does not end its cell") from error
-        table = pd.DataFrame(rows.values(), list(rows), list(header.columns), dtype=str)
-        return cls(table, header.delimiter)
+            raise RowError(read + 1, "has a quote that does not end its cell") from error
+        is_open = len(rows) > 1 and read in rows and not text.endswith(("\n", "\r"))
+        is_short = is_open and [line for line, row in rows.items() if len(row) < width] == [read]
+        last_cell = rows[read][-1] if is_open else ""
+        cells = [row + [""] * (width - len(row)) for row in rows.values()]
+        table = pd.DataFrame(cells, list(rows), list(header.columns), dtype=str)
+        return cls(table, header.delimiter, None, read * is_open, read * is_short, last_cell)
+
+    def log[T](self, read: Callable[[Self], T]) -> tuple[T, list[str]]:
+        """Read a table of events, less a last line cut short and a few rows dated decades away.
+
+        Return what `read` makes of it, and a note for each kind of row that was set aside.
+        """
+        aside = {"a date decades from the rest": self._strays()}
+        try:
+            if self.short_line:
+                raise RowError(self.short_line, "")
+            result = read(self._without(aside))
+        except RowError as error:
+            at_the_cut = not error.cell or (self.last_cell and error.cell.endswith(self.last_cell))
+            if error.line != self.open_line or not at_the_cut:
+                raise
+            aside["being cut short"] = [error.line]
+            result = read(self._without(aside))
+        return result, [
+            f"{set_aside(len(lines), cause)}: line {', '.join(map(str, lines[:10]))}"
+            for cause, lines in aside.items()
+            if lines
+        ]
+
+    def _without(self, aside: Mapping[str, list[int]]) -> Self:
+        return replace(self, rows=self.rows.drop([*lines for lines in aside.values()]))
+
+    def _strays(self) -> list[int]:
+        years = pd.DataFrame({name: _years(self.text(name)) for name in _DATED})
+        year = years.max(axis=1)
+        far = year.index[(year - year.median()).abs() >= _STRAY_YEARS].tolist()
+        few = len(far) <= max(3, MAX_UNREADABLE_SHARE * len(year)) and 2 * len(far) < len(year)
+        return far if few else []
 
     def text(self, column: str, *, required: bool = False) -> pd.Series:
         """Return a column, or empty cells if the table lacks it. "dose mg" is dose_mg."""
@@ -79,7 +135,7 @@ class Table:
         found = column if column in self.rows else spellings.get(column)
         values = self.rows.get(found, pd.Series("", self.rows.index, dtype=str))
         if required and (values == "").any():
-            raise InputError(f"line {(values == '').idxmax()}: {column} is empty")
+            raise RowError((values == "").idxmax(), f"{column} is empty")
         return values
 
     def name(
@@ -124,11 +180,16 @@ class Table:
         """Return a column in UTC. `zones`, one or one for each row, reads times with no offset."""
         text = self.text(column, required=required)
         zones = pd.Series(zones, text.index, dtype=object)
-        ms, repeated = np.full(len(text), NO_TIME), np.zeros(len(text), bool)
+        ms, repeat_ms = np.full(len(text), NO_TIME), np.zeros(len(text), int)
         for zone in zones.unique():
             here = (zones == zone).to_numpy()
-            times = Clock(zone, start, self._all_cells).read(pa.array(text[here]))
-            ms[here], repeated[here] = times.ms, times.repeat_ms > 0
+            times = Clock(zone, start, self._all_cells, self.day_first).read(pa.array(text[here]))
+            ms[here], repeat_ms[here] = times.ms, times.repeat_ms
+        if (repeated := repeat_ms > 0).any():
+            people = pd.factorize(self.text("participant")[repeated].map(fold))[0]
+            later = second_time_round(ms[repeated], [people])
+            ms[repeated] += (later == 1) * repeat_ms[repeated]
+            repeated[repeated] = np.isnan(later)
         self.refuse(
             (text != "") & (ms == NO_TIME),
             column,
@@ -163,7 +224,7 @@ class Table:
             for column, time in (("start", " 00:00"), ("end", " 23:59:59.999"))
             for text in [self.text(column)]
         }
-        return type(self)(self.rows.assign(**filled), self.delimiter)
+        return replace(self, rows=self.rows.assign(**filled))
 
     def periods(self, zones: ZoneInfo | pd.Series, start: datetime | None = None) -> pd.DataFrame:
         """Return the columns start and end."""
@@ -175,7 +236,28 @@ class Table:
         """Raise for the first row that is wrong, if there is one."""
         if wrong.any():
             line = self.rows.index[np.argmax(wrong)]
-            raise InputError(f"line {line}: {column} {shorten(self.text(column)[line])} {reason}")
+            cell = self.text(column)[line]
+            raise RowError(line, f"{column} {shorten(cell)} {reason}", cell)
 
     def _all_cells(self) -> list[pa.Array]:
         return [pa.array(self.rows.to_numpy().ravel(), pa.string())]
+
+
+def _years(text: pd.Series) -> pd.Series:
+    number = pd.to_numeric(text, errors="coerce")
+    unix_s = number.where(number < 1e11, number / 1000).where(number >= 1e8)
+    written = text.str.extract(r"^(\d{4})[-/.]\d+[-/.]|^\d+[-/.]\d+[-/.](\d{4})").astype(float)
+    return written.max(axis=1).fillna(1970 + unix_s / (365.25 * 86_400))
+
+
+def _sheet(path: Path, check: HeaderCheck | None, chosen: str) -> str:
+    """Return the chosen sheet, or the only one with such a header."""
+    sheets = sheets_of(path)
+    fitting = [name for name in sheets if name == chosen or len(sheets) == 1]
+    for name, text in sheets.items() if not fitting else ():
+        with suppress(InputError):
+            find_header(text, check or widest_names(text))
+            fitting.append(name)
+    if len(fitting) > 1:
+        raise InputError(f"has several sheets that may be meant, {shorten(', '.join(fitting))}")
+    return sheets[fitting[0]] if fitting else next(iter(sheets.values()), "")

@@ -3,8 +3,10 @@
 import _csv
 import csv
 import io
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -13,7 +15,8 @@ from localisation.errors import InputError
 from localisation.home import fold
 
 MAX_COLUMNS = 500
-_MAX_TITLE_ROWS = 50
+MAX_UNREADABLE_SHARE = 0.05  # more than this is a wrong file, not a few bad rows
+_MAX_TITLE_ROWS, _HEAD_CHARACTERS = 50, 2**20
 _DELIMITERS = ",;\t|"
 _OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip archive or a workbook"}
 _TYPED_WITH_SPACES = {
@@ -58,17 +61,29 @@ def find_header(text: str, check: HeaderCheck) -> Header:
     if not text.strip("\ufeff \t\r\n"):
         raise InputError("is empty")
     widest: Sequence[str] = ()
-    for delimiter in _DELIMITERS:
-        reader = rows_of(text, delimiter)
-        try:
-            for _, row in zip(range(_MAX_TITLE_ROWS), reader, strict=False):
-                columns = tuple(fold(cell) for cell in row)
-                if check(columns) is None:
-                    return Header(checked_columns(columns), delimiter, reader.line_num)
-                widest = max(widest, columns, key=lambda cells: sum(map(bool, cells)))
-        except csv.Error:
-            continue  # under the wrong delimiter, a quote can swallow the whole file
+    for header in _first_rows(text):
+        if check(header.columns) is None:
+            return replace(header, columns=checked_columns(header.columns))
+        widest = max(widest, header.columns, key=lambda cells: sum(map(bool, cells)))
     raise InputError(f"{check(widest)}; its columns are {shorten(', '.join(widest))}")
+
+
+def widest_names(text: str) -> HeaderCheck:
+    """Return the check for a header of unknown names: the widest row with nothing like a number."""
+
+    def width(cells: Sequence[str]) -> int:
+        return 0 if any(cell[:1].isdigit() for cell in cells) else sum(map(bool, cells))
+
+    widest = max([1, *(width(row.columns) for row in _first_rows(text))])
+    return lambda cells: None if width(cells) == widest else "has no row of column names"
+
+
+def _first_rows(text: str) -> Iterator[Header]:
+    for delimiter in _DELIMITERS:
+        reader = rows_of(text[:_HEAD_CHARACTERS], delimiter)
+        with suppress(csv.Error):  # under the wrong delimiter, a quote can swallow the whole file
+            for row in islice(reader, _MAX_TITLE_ROWS):
+                yield Header(tuple(fold(cell) for cell in row), delimiter, reader.line_num)
 
 
 def checked_columns(columns: tuple[str, ...]) -> tuple[str, ...]:
@@ -78,6 +93,10 @@ def checked_columns(columns: tuple[str, ...]) -> tuple[str, ...]:
     if twice := next((name for name in columns if name and columns.count(name) > 1), None):
         raise InputError(f"has two columns named {shorten(twice)}")
     return columns
+
+
+def set_aside(rows: int, cause: str) -> str:
+    return f"{rows} {'row' if rows == 1 else 'rows'} set aside for {cause}"
 
 
 def shorten(value: object, limit: int = 120) -> str:

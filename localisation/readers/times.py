@@ -42,10 +42,14 @@ class Clock:
     """
 
     def __init__(
-        self, zone: ZoneInfo, start: datetime | None, all_columns: Callable[[], Iterable[Column]]
+        self,
+        zone: ZoneInfo,
+        start: datetime | None,
+        all_columns: Callable[[], Iterable[Column]],
+        day_first: bool | None = None,
     ) -> None:
         self.zone, self.start, self.all_columns = zone, start, all_columns
-        self._day_first: bool | None = None
+        self._day_first = day_first
 
     def read(self, column: Column) -> Times:
         if pa.types.is_timestamp(column.type):

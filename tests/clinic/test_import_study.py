@@ -8,7 +8,6 @@ from django.core.management import CommandError
 from clinic import storage
 from clinic.models import (
     ROLES,
-    Assignment,
     Labels,
     Participant,
     Segment,
@@ -33,8 +32,7 @@ def test_import_stores_the_folder_and_a_second_changes_nothing(run, folder):
     )
     assert all(getattr(owner.memberships.get(), role) for role in ROLES)
     assert storage.read(Upload.objects.get(name=LAST).checksum) == (folder / LAST).read_bytes()
-    worn = Assignment.objects.get(participant__code="PD1")
-    assert (worn.wearable.name, worn.wrist, (worn.end - worn.start).days) == ("PD1-left", "left", 1)
+    assert {one.wearable for one in Segment.objects.filter(participant__code="PD1")} == {"PD1-left"}
     before = everything()
     assert (
         run("import_study", folder, "--owner=owner") == "Nothing in the folder is new to trial.\n"
@@ -84,9 +82,8 @@ def test_labels_that_are_replaced_or_moved_are_withdrawn(run, folder, edit, rena
     (folder / "labels/house.csv").rename(folder / name)
     edit("recordings.csv", lambda t: t.assign(labels=(t.participant == owner).map({True: name})))
     assert f"no longer listed for HC1, and gives way to {owner}'s" in run("import_study", folder)
-    assert list(Labels.objects.in_force().values_list("participant__code", "name")) == [
-        (owner, name)
-    ]
+    (labels,) = Labels.objects.in_force()
+    assert (labels.label_set.participant.code, labels.label_set.name) == (owner, name)
 
 
 def test_a_recording_that_contradicts_its_stored_self_is_refused(run, folder):
@@ -104,7 +101,7 @@ def test_a_corrected_true_room_is_a_new_version(run, folder):
     for room in ("hall", "kitchen"):
         pd.read_parquet(file).assign(true_room=room).to_parquet(file)
         run("import_study", folder)
-    (labels,) = Labels.objects.in_force().filter(participant__code="PD1")
+    (labels,) = Labels.objects.in_force().filter(label_set__participant__code="PD1")
     assert (labels.version, labels.intervals[0][2]) == (2, "kitchen")
 
 
@@ -125,7 +122,7 @@ def test_one_file_may_hold_several_people(run, folder, edit):
     (folder / "recordings.csv").write_text(listing + "PD1,all.parquet,PD1-left\n")
     run("import_study", folder)
     assert Upload.objects.count() == 1
-    owners = Segment.objects.values_list("source", "assignment__participant__code")
+    owners = Segment.objects.values_list("source", "participant__code")
     assert set(owners) == {("HC1-left", "HC1"), ("PD1-left", "PD1")}
 
 

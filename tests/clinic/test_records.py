@@ -34,7 +34,7 @@ def test_times_are_the_homes_and_each_edit_is_kept_with_its_author(patient, post
     assert "Saved" in post(patient, "doses", time="2025-06-02T08:00", dose_mg="100").text
     dose = patient.doses.get()
     assert dose.time == datetime(2025, 6, 2, 7, tzinfo=UTC)
-    assert Job.objects.hurried().exists()
+    assert Job.objects.hurried("results").exists()
 
     # The second pass of a repeated hour, to the millisecond, survives an edit of something else.
     exact = datetime(2025, 10, 26, 1, 30, 15, 250_000, UTC)
@@ -114,7 +114,7 @@ def test_edits_take_effect_before_the_night_and_an_import_does_not_undo_them(
     post(person, "changes", date="2025-06-02", note="=Raised", renews_baseline="on")
     progress = reverse("progress", args=[person.study_id])
     assert client.get(progress).status_code == 204
-    run("nightly", "--edited")
+    run("nightly", "--only=results")
     assert "up to date" in client.get(progress).text
     assert not Job.objects.out_of_date()
     mornings = table("windows.csv").unusable_reason.iloc[::4]

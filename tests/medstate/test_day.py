@@ -44,7 +44,7 @@ def band(folder):
 
 @pytest.fixture(scope="module")
 def localiser(folder, band):
-    labels = read_labels(next(folder.glob("labels/*")), HOME.zone)
+    labels, _ = read_labels(next(folder.glob("labels/*")), HOME.zone)
     grid = build_grid([band], HOME.gateways, step(6), step(6.5))
     return catalogue.train(
         HOME, [Lesson(grid, labelled_track(labels, HOME, grid.start, grid.stop))], "rf"

@@ -98,7 +98,7 @@ def test_celery_gives_the_export_of_nightly_and_one_email_whatever_is_killed_or_
             database.execute(
                 f"UPDATE clinic_job SET state='waiting', hurried=true WHERE id={last_job}"
             )
-            send_twice("catch_up")
+            send_twice("catch_up", "results")
             wait_until(lambda: not value(UNFINISHED), 30)
         assert value("SELECT count(*) FROM clinic_day") == DAYS
         assert value("SELECT count(*) FROM clinic_alert WHERE kind = 'no_data'") == 1

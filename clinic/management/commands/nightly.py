@@ -6,9 +6,12 @@ from django.utils import timezone
 
 from clinic.management.base import HomegaitCommand, counted
 from clinic.models import Job, Localiser, Study
+from clinic.models.jobs import LANES
 from clinic.pipeline.night import run_hurried, run_night
 from clinic.services.digests import send_digests
 from medstate.history import ROOM_USE_ONLY
+
+_NOUNS = {Job.Stage.UPLOAD: "upload", Job.Stage.DAY: "day", Job.Stage.STUDY: "study result"}
 
 
 class Command(HomegaitCommand):
@@ -16,22 +19,24 @@ class Command(HomegaitCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "--edited", action="store_true", help="only studies edited on a page, with no email"
+            "--only", choices=LANES, help="only this kind of what pages asked for, with no email"
         )
 
-    def handle(self, *args: Any, verbosity: int, edited: bool, **options: Any) -> None:
+    def handle(self, *args: Any, verbosity: int, only: str | None, **options: Any) -> None:
         if verbosity > 1:
             logging.basicConfig(level=logging.INFO)
-        if edited:
-            run_hurried()
+        if only:
+            run_hurried(only)
             return
         began = timezone.now()
         stored = run_night()
-        for localiser in Localiser.objects.filter(trained_at__gte=began).order_by("pk"):
+        for localiser in Localiser.objects.filter(accepted_at__gte=began).order_by("pk"):
             self._report_training(localiser)
-        for job in Job.objects.filter(state=Job.State.DONE).exclude(message="").order_by("pk"):
+        for job in (
+            Job.objects.of_results().filter(state=Job.State.DONE).exclude(message="").order_by("pk")
+        ):
             self.note(f"{job.study}: {job}: {job.message}")
-        done = counted({"day": stored[Job.Stage.DAY], "study result": stored[Job.Stage.STUDY]})
+        done = counted({noun: stored[stage] for stage, noun in _NOUNS.items()})
         failed = Job.objects.failed().order_by("pk")
         if done or not failed:
             self.stdout.write(

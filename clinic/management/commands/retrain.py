@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from clinic.management.base import HomegaitCommand, study_named
-from clinic.services.retraining import retrain
+from clinic.services.localisers import retrain
 from localisation.home import find_name
 from localisation.localiser import CannotLearn
 

@@ -12,21 +12,27 @@ from gunicorn.util import import_app
 
 from clinic.management.base import HomegaitCommand
 from clinic.models import Job, User
+from clinic.models.jobs import LANES
 
 HOST, PORT = "127.0.0.1", 8000
 _POLL_S, _RETRY_S = 1, 30
 
 
-def _follow_edits() -> None:
-    """Recompute after an edit, in another process, so that pages stay quick and load no torch."""
-    command = [sys.executable, "-Pm", "clinic", "nightly", "--edited"]
+def _follow(lane: str) -> None:
+    """Do what pages ask for in another process, so that they stay quick and load no torch."""
+    command = [sys.executable, "-Pm", "clinic", "nightly", f"--only={lane}"]
     while True:
         try:
-            failed = Job.objects.hurried().exists() and subprocess.call(command) != 0
+            failed = Job.objects.hurried(lane).exists() and subprocess.call(command) != 0
         except DatabaseError:
             connections.close_all()
             failed = True
         time.sleep(_RETRY_S if failed else _POLL_S)
+
+
+def _start_lanes(_: object) -> None:
+    for lane in LANES:
+        Thread(target=_follow, args=[lane], daemon=True).start()
 
 
 class Server(BaseApplication):
@@ -42,7 +48,7 @@ class Server(BaseApplication):
             "graceful_timeout": 3,
             "loglevel": "warning",
             "control_socket_disable": True,
-            "post_worker_init": lambda _: Thread(target=_follow_edits, daemon=True).start(),
+            "post_worker_init": _start_lanes,
         }
         for name, value in options.items():
             self.cfg.set(name, value)

@@ -10,7 +10,7 @@ const config = {
 async function draw(chart) {
   if (chart.data) return;
   const { data, layout } = JSON.parse(chart.nextElementSibling.textContent);
-  chart.whole = layout.xaxis.range && [...layout.xaxis.range];
+  chart.whole = layout.meta?.whole ?? (layout.xaxis.range && [...layout.xaxis.range]);
   await Plotly.newPlot(chart, data, layout, config);
   chart.on("plotly_click", ({ points: [point] }) => {
     if (point.customdata?.url) location.assign(point.customdata.url);
@@ -34,15 +34,16 @@ document.addEventListener("htmx:afterSettle", drawAll);
 document.addEventListener("htmx:beforeCleanupElement", ({ target }) => target.matches?.(".chart") && Plotly.purge(target));
 addEventListener("beforeprint", () => document.querySelectorAll(".chart").forEach(draw));
 
-// The buttons of the day's timeline, for those who do not drag.
+// The buttons of a timeline, for those who do not drag.
 document.addEventListener("click", ({ target }) => {
   const { zoom, pan } = target.dataset;
   if (!zoom && !pan) return;
   const chart = target.closest("section").querySelector(".chart");
-  const ms = (range) => range.map((time) => Date.parse(`${time.length > 10 ? time.replace(" ", "T") : `${time}T00:00`}Z`));
+  const dated = chart.layout.xaxis.type === "date"; // or else it is in seconds
+  const ms = (range) => range.map((time) => (dated ? Date.parse(`${time.length > 10 ? time.replace(" ", "T") : `${time}T00:00`}Z`) : 1000 * time));
   const [[first, last], [from, to]] = [ms(chart.whole), ms(chart.layout.xaxis.range)];
   const width = Math.min(Math.max((to - from) * (zoom ?? 1), 10_000), last - first);
   const start = Math.min(Math.max((from + to - width) / 2 + width * (pan ?? 0), first), last - width);
-  const range = [start, start + width].map((time) => new Date(time).toISOString().slice(0, -1).replace("T", " "));
+  const range = [start, start + width].map((time) => (dated ? new Date(time).toISOString().slice(0, -1).replace("T", " ") : time / 1000));
   Plotly.relayout(chart, { "xaxis.range": range });
 });

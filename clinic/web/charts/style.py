@@ -1,9 +1,11 @@
 """The colours and layout that all charts share."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
 from itertools import cycle
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from localisation.home import fold
 
@@ -92,3 +94,10 @@ def intervals(rows: Sequence[Sequence[float | None]], *, own: bool = True) -> di
         "thickness": 1,
         "width": 0,
     }
+
+
+def wall_clock(at_ms: float, zone: ZoneInfo) -> Callable[[float], str]:
+    """Plotly has no time zones, so it is given the home's clock, as that was set at one moment."""
+    offset = datetime.fromtimestamp(at_ms / 1000, zone).utcoffset() or timedelta()
+    epoch = datetime(1970, 1, 1) + offset
+    return lambda ms: (epoch + timedelta(milliseconds=ms)).isoformat(" ", "milliseconds")

@@ -1,7 +1,7 @@
 """One day's rooms, walks and medication."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from clinic.web.charts.style import (
@@ -14,6 +14,7 @@ from clinic.web.charts.style import (
     figure,
     plain,
     room_colours,
+    wall_clock,
 )
 from clinic.web.pages.day import DayPage
 
@@ -155,9 +156,7 @@ def _bars(
 
 
 def _wall(page: DayPage, moment: datetime) -> str:
-    """Plotly has no time zones, so it is given the home's clock, as that was set at midnight."""
-    offset = page.start.astimezone(page.zone).utcoffset() or timedelta()
-    return (moment.astimezone(UTC) + offset).replace(tzinfo=None).isoformat(" ", "milliseconds")
+    return wall_clock(1000 * page.start.timestamp(), page.zone)(1000 * moment.timestamp())
 
 
 def _ticks(page: DayPage) -> dict[str, Any]:

@@ -21,11 +21,13 @@ from clinic.web.dates import Dates, count_days
 from medstate.trend import step_days
 
 Row = dict[str, Any]  # with the first and last day that it covers, and the url of its walks
+Marks = Sequence[tuple[date, str]]
+TREATMENT, SETUP = "treatment changed", "set-up changed"
 _HALF_DAY = timedelta(hours=12)
 
 
 def trend_figure(
-    series: dict[str, list[Row]], dates: Dates, changes: Sequence[date], pair: str, height: int
+    series: dict[str, list[Row]], dates: Dates, changes: Marks, pair: str, height: int
 ) -> Figure:
     """Stack pace and count. `series` has the rows of `trend` by person, the subject's first."""
     traces, step = [], step_days(*dates)
@@ -49,7 +51,7 @@ def trend_figure(
         else slowdown_axis(domain=[0.42, 1]),
         yaxis2=axis("walks/h", domain=[0, 0.34], rangemode="tozero"),
         shapes=[*_bands(rows, "usual", "y"), *_bands(rows, "usual_rate", "y2")]
-        + [_marker(day) for day in changes if dates[0] <= day <= dates[1]],
+        + [_marker(*mark) for mark in changes if dates[0] <= mark[0] <= dates[1]],
     )
 
 
@@ -70,7 +72,7 @@ def change_figure(spans: Sequence[dict[str, Any]], day: date) -> Figure:
         300,
         xaxis=_date_axis(dates),
         yaxis=slowdown_axis(zeroline=False),
-        shapes=[_marker(day)],
+        shapes=[_marker(day, TREATMENT)],
     )
 
 
@@ -112,13 +114,14 @@ def _bands(rows: Sequence[Row], column: str, yref: str) -> Iterator[dict[str, An
             }
 
 
-def _marker(day: date) -> dict[str, Any]:
+def _marker(day: date, words: str) -> dict[str, Any]:
     return {
         **{"type": "line", "yref": "paper", "x0": day, "x1": day, "y0": 0, "y1": 1},
         "line": {"color": INK, "width": 1, "dash": "dash"},
         "label": {
-            **{"text": "treatment changed ", "font": {"size": 11}, "textangle": 0},
-            **{"textposition": "end", "xanchor": "right", "yanchor": "top"},
+            **{"text": f"{words} ", "font": {"size": 11}, "textangle": 0},
+            **{"xanchor": "right", "textposition": "end" if words == TREATMENT else "middle"},
+            "yanchor": "top",
         },
     }
 

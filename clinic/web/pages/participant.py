@@ -12,6 +12,7 @@ from clinic.models import Analysis, Participant, ParticipantFinding
 from clinic.templatetags.links import walks_url
 from clinic.web.charts.comparisons import pattern_figure
 from clinic.web.charts.style import room_colours
+from clinic.web.charts.trend import SETUP, TREATMENT
 from clinic.web.dates import Dates, count_days
 from clinic.web.pages.calendar import Calendar
 from clinic.web.pages.standing import Standing
@@ -127,7 +128,8 @@ class ParticipantPage:
         courses = {self.person: self.course}
         if self.housemate and self.their_course:
             courses[self.housemate] = self.their_course
-        changes = [one.date for one in self.history.changes]
+        changes = [(one.date, TREATMENT) for one in self.history.changes]
+        changes += [(one.applies_from, SETUP) for one in self.person.home.setups.all()]
         return Trend(courses, self.dates, self.pair, changes, 215 if self.compact else 380)
 
     @cached_property

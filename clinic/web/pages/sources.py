@@ -17,8 +17,15 @@ class Sources:
     def of(cls, person: Participant, dates: Iterable[date]) -> Self:
         days = list(person.days.filter(date__in=list(dates)).values_list("inputs", "localiser"))
         uploads = Upload.objects.filter(
-            segments__assignment__participant=person,
-            segments__checksum__in={one for inputs, _ in days for _, one in inputs["signals"]},
+            segments__participant=person,
+            segments__checksum__in={one for inputs, _ in days for _, one, *_ in inputs["signals"]},
         )
-        localisers = Localiser.objects.filter(pk__in={pk for _, pk in days}).order_by("pk")
-        return cls(list(uploads.defer("report").distinct().order_by("name")), list(localisers))
+        localisers = (
+            Localiser.objects.filter(pk__in={pk for _, pk in days}).defer("report").order_by("pk")
+        )
+        return cls(
+            list(
+                uploads.only("name", "size", "uploaded_at", "checksum").distinct().order_by("name")
+            ),
+            list(localisers),
+        )

@@ -1,14 +1,12 @@
 """A person's walks over time, beside those of someone in the same home."""
 
-from collections.abc import Sequence
-from datetime import date
 from typing import Any
 
 from clinic import queries
 from clinic.models import Participant
 from clinic.templatetags.figures import MISSING
 from clinic.templatetags.links import walks_url
-from clinic.web.charts.trend import trend_figure
+from clinic.web.charts.trend import Marks, trend_figure
 from clinic.web.dates import Dates
 from medstate.alerts.episodes import day_text
 from medstate.course import Course
@@ -21,7 +19,7 @@ class Trend:
         courses: dict[Participant, Course],
         dates: Dates,
         pair: str,
-        changes: Sequence[date],
+        changes: Marks,
         height: int,
     ) -> None:
         """The first of the `courses` is the subject's."""

@@ -1,15 +1,25 @@
 """What the views share: finding the subject of a request, and answering with a page."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
+from django.contrib import messages
 from django.core.paginator import Page, Paginator
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Model, QuerySet
+from django.forms import BaseForm
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
+from django.views.decorators.http import require_http_methods
 
 from clinic import access
 from clinic.models import Participant, Study, User
+from localisation.errors import InputError
+
+form_view = require_http_methods(["GET", "HEAD", "POST"])
 
 
 def participant_or_404(request: HttpRequest, pk: int) -> Participant:
@@ -19,6 +29,40 @@ def participant_or_404(request: HttpRequest, pk: int) -> Participant:
 
 def study_or_404(request: HttpRequest, pk: int) -> Study:
     return get_object_or_404(access.studies_of(request.user), pk=pk)
+
+
+def found_or_404[M: Model](
+    request: HttpRequest, rows: QuerySet[M], study: str, pk: int, posting_needs: str
+) -> M:
+    """Find a row by the path to its `study`. Changing it takes an ability."""
+    studies = access.studies_of(request.user)
+    if request.method not in ("GET", "HEAD"):
+        studies = access.studies_where(request.user, posting_needs)
+    return get_object_or_404(rows.filter(**{f"{study}__in": studies}), pk=pk)
+
+
+def require(request: HttpRequest, study: Study | None, ability: str) -> None:
+    if ability not in access.abilities(request.user, study):
+        raise Http404
+
+
+def problems_of(form: BaseForm) -> str:
+    return " ".join(str(error) for errors in form.errors.values() for error in errors)
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
+
+
+@contextmanager
+def reporting(request: HttpRequest, success: str = "") -> Iterator[None]:
+    """Tell the user how a change went, on the next page."""
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, success)
 
 
 def user_of(request: HttpRequest) -> User:
@@ -31,9 +75,11 @@ def paged(request: HttpRequest, rows: Any, size: int = 100) -> Page:
 
 
 def show(request: HttpRequest, template: str, **context: Any) -> HttpResponse:
-    """Render a page that no cache may keep. With a `person`, times are those of their home."""
-    person = context.get("person")
-    with timezone.override(person.home.zone if person else None):
+    """Render a page that no cache may keep. With a `person` or a `home`, times are the home's."""
+    home = context["person"].home if "person" in context else context.get("home")
+    study = context.get("study") or (home and home.study)
+    context |= {"study": study, "may": cache(lambda: access.abilities(request.user, study))}
+    with timezone.override(context.get("zone") or (home.zone if home else None)):
         response = render(request, f"clinic/{template}.html", context)
     add_never_cache_headers(response)
     return response

@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any
 
 from django import forms
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_safe
 
@@ -12,11 +12,14 @@ from clinic import access, queries
 from clinic.models import Participant, TreatmentChange
 from clinic.web.charts.timeline import timeline_figure
 from clinic.web.dates import DateField, RangeForm, today_of
+from clinic.web.downloads import eaf_download
 from clinic.web.pages.change import ChangePage
 from clinic.web.pages.day import DayPage
 from clinic.web.pages.participant import ParticipantPage, chosen_dates
 from clinic.web.pages.standing import standing_of
 from clinic.web.views.common import paged, participant_or_404, show
+from localisation.intervals import intervals_of
+from medstate.rules import day_bounds
 
 
 class OverviewForm(RangeForm):
@@ -52,6 +55,17 @@ def day(request: HttpRequest, pk: int, iso_date: str) -> HttpResponse:
     page = DayPage(person, _date_or_404(iso_date))
     figure = timeline_figure(page) if page.day else None
     return show(request, "day/day", person=person, page=page, figure=figure)
+
+
+@require_safe
+def day_as_eaf(request: HttpRequest, pk: int, iso_date: str) -> FileResponse:
+    person = participant_or_404(request, pk)
+    shown = get_object_or_404(person.days, date=_date_or_404(iso_date))
+    rows = intervals_of(queries.frame(shown.visits.all(), "start", "end", "room"))
+    midnight = day_bounds(shown.date, person.home.zone)[0]
+    return eaf_download(
+        person.home, person.code, "predicted", rows, 1000 * int(midnight.timestamp())
+    )
 
 
 @require_safe

@@ -7,26 +7,23 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
-from django.views.decorators.http import require_http_methods
 
 from clinic import access
 from clinic.models import Participant, TreatmentChange
 from clinic.pipeline.stage import fingerprint_of
 from clinic.services import records as service
-from clinic.web.record_forms import FORMS, RecordForm
-from clinic.web.views.common import paged, participant_or_404, show, user_of
+from clinic.web.forms.records import FORMS, RecordForm
+from clinic.web.views.common import form_view, paged, participant_or_404, show, user_of
 from medstate.alerts.episodes import day_text
 from medstate.doses import is_levodopa
 
-_form_view = require_http_methods(["GET", "HEAD", "POST"])
 
-
-@_form_view
+@form_view
 def records(request: HttpRequest, pk: int, kind: str) -> HttpResponse:
     return _editor(request, participant_or_404(request, pk), kind, None)
 
 
-@_form_view
+@form_view
 def record(request: HttpRequest, pk: int, kind: str, record_pk: int) -> HttpResponse:
     return _editor(request, participant_or_404(request, pk), kind, record_pk)
 

@@ -16,7 +16,7 @@ from medstate.wilcoxon import ALL_PAIRS
 @require_safe
 def studies(request: HttpRequest) -> HttpResponse:
     theirs = access.studies_of(request.user).annotate(people=Count("participants")).order_by("name")
-    if len(theirs) == 1:
+    if len(theirs) == 1 and "manage" not in access.abilities(request.user):
         return redirect("study", theirs[0].pk)
     return show(request, "study/studies", studies=theirs)
 

@@ -79,7 +79,7 @@ def by_code(row: Standing) -> str:
 def triage(request: HttpRequest) -> HttpResponse:
     studies = list(access.studies_of(request.user).order_by("name"))
     everyone = standings(Participant.objects.filter(study__in=studies), studies)
-    failing = Job.objects.failed().filter(study__in=studies)
+    failing = Job.objects.of_results().failed().filter(study__in=studies)
     form, counts = FilterForm(request, studies), Counter(row.status for row in everyone)
     return show(
         request,

@@ -13,7 +13,7 @@ EXPECTED = [(1.5, 4, "hall"), (4, 70, "living room")]
 
 
 def seconds(path, tier=""):
-    labels = read_labels(path, ZONE, START, tier)
+    labels, _ = read_labels(path, ZONE, START, tier)
     second = timedelta(seconds=1)
     return [((a - START) / second, (b - START) / second, room) for a, b, room in labels.to_numpy()]
 

@@ -3,30 +3,15 @@
 from datetime import datetime, timedelta
 from typing import Any, ClassVar
 
-import pandas as pd
 from django import forms
 from django.utils import timezone
 
 from clinic.models import Dose, ExcludedPeriod, Participant, RecordedState, TreatmentChange
 from clinic.web.dates import DateField, today_of
-from localisation.errors import InputError
-from localisation.readers.tables import Table
+from clinic.web.forms.fields import ClockTimesField, TimeField, as_shown
 
 _LONGEST_PERIOD = timedelta(366)
 _PLANNED_DAYS = 31  # a change may be agreed at the visit, and start later
-
-
-class TimeField(forms.DateTimeField):
-    input_formats: list[str] = []  # only ISO 8601, which is what a browser sends
-
-    def __init__(self, label: str) -> None:
-        widget = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
-        super().__init__(label=label, widget=widget)
-
-    def validate(self, value: datetime | None) -> None:
-        super().validate(value)
-        if value and not 2000 <= value.year <= 2099:
-            raise forms.ValidationError("The year must be from 2000 to 2099.")
 
 
 class RecordForm(forms.ModelForm):
@@ -44,7 +29,7 @@ class RecordForm(forms.ModelForm):
         values = self.cleaned_data
         for name, stored in self.initial.items():
             # The form shows whole minutes. A time that was left alone keeps its seconds.
-            if isinstance(stored, datetime) and self[name].data == self._as_shown(stored):
+            if isinstance(stored, datetime) and self[name].data == as_shown(stored):
                 values[name] = stored
                 self.errors.pop(name, None)
         if not self.errors:
@@ -56,20 +41,13 @@ class RecordForm(forms.ModelForm):
     def check(self, **values: Any) -> None:
         raise NotImplementedError
 
-    @staticmethod
-    def _as_shown(moment: datetime) -> str:
-        return f"{timezone.localtime(moment):%Y-%m-%dT%H:%M}"
-
 
 class ChangeForm(RecordForm):
     title, noun = "Changes of treatment", "a change of treatment"
     date = DateField()
     note = forms.CharField(label="What changed", max_length=500)
-    usual_doses = forms.CharField(
-        label="New times of levodopa",
-        help_text="Like 08:00 12:30. Leave it empty if they stay the same.",
-        max_length=200,
-        required=False,
+    usual_doses = ClockTimesField(
+        "New times of levodopa", "Like 08:00 12:30. Leave it empty if they stay the same."
     )
     renews_baseline = forms.BooleanField(
         label="Renew the baseline from the next day",
@@ -81,15 +59,6 @@ class ChangeForm(RecordForm):
     class Meta:
         model = TreatmentChange
         fields = TreatmentChange.FACTS
-
-    def clean_usual_doses(self) -> str:
-        try:
-            table = Table(pd.DataFrame({"times": [self.cleaned_data["usual_doses"]]}))
-            return str(table.clock_times("times").iloc[0])
-        except InputError:
-            raise forms.ValidationError(
-                "Give up to 24 times on the 24-hour clock, like 08:00 12:30."
-            ) from None
 
     def check(self, **values: Any) -> None:
         if values["date"] > today_of(self.person) + timedelta(_PLANNED_DAYS):

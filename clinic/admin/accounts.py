@@ -19,9 +19,8 @@ class AccountAdmin(UserAdmin):
     list_filter = ("is_active", "is_superuser")
     fieldsets = (
         (None, {"fields": ("username", "password", "first_name", "last_name", "email")}),
-        ("Access", {"fields": ("is_active", "is_staff", "is_superuser")}),
+        ("Access", {"fields": ("is_active", "is_superuser")}),
     )
 
 
 admin.site.unregister(Group)  # roles belong to a study, so Django's groups would only mislead
-admin.site.site_header = admin.site.site_title = "homegait accounts"

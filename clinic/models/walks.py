@@ -1,0 +1,73 @@
+"""The walk with which a member of staff teaches a home."""
+
+from datetime import datetime, timedelta
+
+from django.db import models
+from django.utils import timezone
+
+from clinic.models.homes import Home, Setup
+from clinic.models.studies import User
+from clinic.models.uploads import Segment, SegmentQuerySet, Upload
+from localisation.home import find_name
+from localisation.walk import FURTHEST_OFFSET_S
+
+_MARGIN = timedelta(minutes=5)  # she has the band before her first tap, and after her last
+
+
+class Walk(models.Model):
+    class State(models.TextChoices):
+        WALKING = "walking", "Not finished"
+        FINISHED = "finished"
+        DISCARDED = "discarded"
+
+    home = models.ForeignKey(Home, models.CASCADE, related_name="walks")
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    wearables = models.JSONField(help_text="The names of the bands that were worn for it.")
+    state = models.CharField(max_length=10, choices=State, default=State.WALKING)
+    taps = models.JSONField(default=list, help_text="Rows of Unix ms, by the phone, and room.")
+    revision = models.PositiveIntegerField(default=0, help_text="Each change on the phone adds 1.")
+    start = models.DateTimeField(null=True, help_text="By the phone's clock, as is the end.")
+    end = models.DateTimeField(null=True)
+    # Each is what to add to the phone's time to get the recording's.
+    found_offset_s = models.FloatField(null=True)
+    typed_offset_s = models.FloatField(null=True)
+    offset_s = models.FloatField(default=0, help_text="The one that its labels have.")
+
+    def __str__(self) -> str:
+        began = self.start and self.start.astimezone(self.home.zone)
+        return f"Walk in {self.home}" + (f", {began.day} {began:%b %Y, %H:%M}" if began else "")
+
+    @property
+    def setup(self) -> Setup:
+        return self.home.setup_on(timezone.localdate(self.start, self.home.zone))
+
+    @property
+    def period(self) -> tuple[datetime, datetime] | None:
+        """When it was, by the recording's clock. None of this time counts for any resident."""
+        if not self.start or not self.end:
+            return None
+        offset = timedelta(seconds=self.offset_s)
+        return self.start + offset - _MARGIN, self.end + offset + _MARGIN
+
+    @property
+    def searched(self) -> tuple[datetime, datetime]:
+        """When it may have been, if the clocks differ."""
+        assert self.start and self.end
+        offset = timedelta(seconds=self.typed_offset_s or 0)
+        reach = timedelta(seconds=FURTHEST_OFFSET_S)
+        return self.start + offset - reach, self.end + offset + reach
+
+    def nearby(self) -> SegmentQuerySet:
+        """Return what was recorded around then, by any band that may have been in the home."""
+        unowned = Segment.objects.filter(
+            models.Q(upload__home=None) | models.Q(upload__home=self.home),
+            participant=None,
+            upload__study=self.home.study_id,
+            upload__state=Upload.State.STORED,
+        )
+        residents = Segment.objects.filter(participant__home=self.home)
+        return (unowned | residents).overlapping(*self.searched)
+
+    def segments(self) -> SegmentQuerySet:
+        names = set(self.nearby().values_list("wearable", flat=True))
+        return self.nearby().filter(wearable__in=[n for n in names if find_name(n, self.wearables)])

@@ -1,0 +1,75 @@
+"""Starting a study, and who works in it."""
+
+import secrets
+from collections.abc import Collection
+
+from django.conf import settings
+from django.core.mail import send_mail
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from clinic.models import ROLES, Invitation, Membership, Study, User
+from clinic.storage import checksum_of
+from localisation.errors import InputError
+
+
+@transaction.atomic
+def start(study: Study, founder: User) -> None:
+    study.save()
+    study.members.create(user=founder, **dict.fromkeys(ROLES, True))
+
+
+def invite(study: Study, email: str, roles: Collection[str], by: User) -> str:
+    """Return the token of a new invitation. It cannot be shown again."""
+    token = secrets.token_urlsafe(32)
+    study.invitations.create(
+        email=email,
+        roles=list(roles),
+        token_hash=checksum_of(token.encode()),
+        invited_by=by,
+        expires_at=timezone.now() + Invitation.LASTS,
+    )
+    return token
+
+
+def send_invitation(email: str, link: str) -> bool:
+    if not settings.SENDS_EMAIL:
+        return False
+    body = f"You are invited to work in a study on homegait. This link works once:\n\n{link}\n"
+    try:
+        send_mail("homegait: an invitation", body, None, [email])
+    except OSError:
+        return False
+    return True
+
+
+def invitations_with(token: str) -> QuerySet[Invitation]:
+    hashed = checksum_of(token.encode())
+    return Invitation.objects.filter(token_hash=hashed, expires_at__gt=timezone.now())
+
+
+@transaction.atomic
+def join(invitation: Invitation, user: User) -> None:
+    """Use up an invitation. A new account gets its address, and a member keeps their roles."""
+    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+        raise InputError("This invitation has been used.")
+    if not user.pk:
+        user.email = invitation.email
+        user.save()
+    roles = dict.fromkeys(invitation.roles, True)
+    invitation.study.members.update_or_create(user=user, defaults=roles)
+
+
+@transaction.atomic
+def set_roles(member: Membership, roles: Collection[str]) -> None:
+    """With no roles, they leave the study, and their invitations lapse."""
+    members = Study.objects.select_for_update().get(pk=member.study_id).members
+    if member.data_manager and "data_manager" not in roles:
+        if not members.filter(data_manager=True).exclude(pk=member.pk).exists():
+            raise InputError("A study needs a data manager. Make someone else one first.")
+        member.study.invitations.filter(invited_by=member.user).delete()
+    if roles:
+        members.filter(pk=member.pk).update(**{role: role in roles for role in ROLES})
+    else:
+        member.delete()

@@ -1,0 +1,20 @@
+"""Refuses a request that is too large before any of it is read."""
+
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+
+MAX_REQUEST_BYTES = 10 * 2**20  # recordings come in chunks smaller than this
+
+type View = Callable[[HttpRequest], HttpResponse]
+
+
+def limit_size(respond: View) -> View:
+    def limited(request: HttpRequest) -> HttpResponse:
+        length = request.headers.get("Content-Length", "")
+        if length.isdecimal() and int(length[:20]) > MAX_REQUEST_BYTES:
+            words = f"That is larger than the limit of {MAX_REQUEST_BYTES // 2**20} MiB."
+            return HttpResponse(words, "text/plain", 413)
+        return respond(request)
+
+    return limited

@@ -1,0 +1,169 @@
+"""A study's homes, and each one's set-ups, residents and wearables."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count, Exists, OuterRef, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from clinic.models import Assignment, Home, Localiser, Participant, Setup
+from clinic.services import homes as service
+from clinic.web.forms.homes import SetupForm
+from clinic.web.forms.people import AssignmentForm, ParticipantForm
+from clinic.web.forms.walks import BandForm
+from clinic.web.pages.home import HomePage
+from clinic.web.views.common import (
+    form_view,
+    found_or_404,
+    paged,
+    participant_or_404,
+    posted,
+    reporting,
+    require,
+    show,
+    study_or_404,
+)
+
+
+def home_or_404(request: HttpRequest, pk: int, posting_needs: str = "set_up") -> Home:
+    return found_or_404(request, Home.objects.select_related("study"), "study", pk, posting_needs)
+
+
+def setup_or_404(request: HttpRequest, pk: int, posting_needs: str = "set_up") -> Setup:
+    setups = Setup.objects.select_related("home__study")
+    return found_or_404(request, setups, "home__study", pk, posting_needs)
+
+
+@require_safe
+def homes(request: HttpRequest, pk: int) -> HttpResponse:
+    study = study_or_404(request, pk)
+    latest = Setup.objects.filter(home=OuterRef("pk")).order_by("-applies_from").values("pk")[:1]
+    standing = Localiser.objects.filter(setup=OuterRef("latest"), withdrawn="")
+    rows = study.homes.annotate(
+        residents=Count("participants"),
+        latest=Subquery(latest),
+        accepted=Exists(standing.exclude(accepted_at=None)),
+        waiting=Exists(standing.filter(accepted_at=None)),
+    )
+    return show(request, "setup/homes", study=study, rows=paged(request, rows.order_by("name")))
+
+
+@require_safe
+def home(request: HttpRequest, pk: int) -> HttpResponse:
+    shown = home_or_404(request, pk)
+    return show(request, "setup/home", home=shown, page=HomePage(shown), form=BandForm())
+
+
+@form_view
+def new_home(request: HttpRequest, pk: int) -> HttpResponse:
+    study = study_or_404(request, pk)
+    zone = study.homes.order_by("pk").values_list("timezone", flat=True).last() or ""
+    setup = Setup(home=Home(study=study, timezone=zone), rooms=[], hubs=[], gateways=[])
+    return _describe(
+        request, setup, None, title="Describe a home", back=reverse("homes", args=[pk])
+    )
+
+
+@form_view
+def change(request: HttpRequest, pk: int) -> HttpResponse:
+    changed = home_or_404(request, pk)
+    return _describe(
+        request,
+        Setup(home=changed, applies_from=timezone.localdate(timezone=changed.zone)),
+        changed.setups.last(),
+        title=f"Record a change in {changed}",
+        intro="When a gateway is moved or exchanged, or the rooms change. Days from that date wait "
+        "for a new walk, and start a new baseline: they cannot be compared with earlier ones.",
+    )
+
+
+@form_view
+def setup(request: HttpRequest, pk: int) -> HttpResponse:
+    found = setup_or_404(request, pk)
+    if "remove" in request.POST:
+        with reporting(request, "The change was removed."):
+            service.remove_setup(found)
+        return redirect("home", found.home_id)
+    fixed = "Results rest on its rooms and gateways. To alter those, record a change from a date."
+    return _describe(
+        request,
+        found,
+        None,
+        title=f"Correct the set-up of {found}",
+        intro=fixed if found.localiser() else "",
+        removal=found.is_a_change and not found.localiser() and "Remove this change?",
+    )
+
+
+@form_view
+def enrol(request: HttpRequest, pk: int) -> HttpResponse:
+    theirs = home_or_404(request, pk)
+    today = timezone.localdate(timezone=theirs.zone)
+    person = Participant(study=theirs.study, home=theirs, enrolled=today)
+    return _participant(request, person, f"Enrol someone in {theirs}")
+
+
+@form_view
+def details(request: HttpRequest, pk: int) -> HttpResponse:
+    person = participant_or_404(request, pk)
+    return _participant(request, person, f"Correct the details of {person}")
+
+
+@form_view
+def assign(request: HttpRequest, pk: int) -> HttpResponse:
+    theirs = home_or_404(request, pk)
+    new = Assignment(start=timezone.now().replace(second=0, microsecond=0))
+    return _assignment(request, theirs, new, title=f"Assign a wearable in {theirs}")
+
+
+@form_view
+def assignment(request: HttpRequest, pk: int) -> HttpResponse:
+    found = found_or_404(request, Assignment.objects.all(), "participant__study", pk, "set_up")
+    theirs = found.participant.home
+    if "remove" in request.POST:
+        service.remove_assignment(found)
+        return _done(request, theirs)
+    removal = "Remove this? Recordings that it gave to this person are taken from them."
+    return _assignment(request, theirs, found, title=f"Correct {found}", removal=removal)
+
+
+def _describe(request: HttpRequest, setup: Setup, like: Setup | None, **page: Any) -> HttpResponse:
+    require(request, setup.home.study, "set_up")
+    form = SetupForm(posted(request), setup, like)
+    if form.is_valid():
+        service.save_setup(setup, form.cleaned_data)
+        return _done(request, setup.home)
+    back = page.pop("back", None) or reverse("home", args=[setup.home.pk])
+    return show(request, "form", study=setup.home.study, form=form, back=back, **page)
+
+
+def _participant(request: HttpRequest, person: Participant, title: str) -> HttpResponse:
+    require(request, person.study, "set_up")
+    form = ParticipantForm(posted(request), person)
+    if form.is_valid():
+        service.save_participant(person)
+        return _done(request, person.home)
+    return _form(request, person.home, form=form, title=title)
+
+
+def _assignment(request: HttpRequest, home: Home, worn: Assignment, **page: Any) -> HttpResponse:
+    require(request, home.study, "set_up")
+    with timezone.override(home.zone):
+        form = AssignmentForm(posted(request), home, worn)
+        if form.is_valid():
+            service.save_assignment(worn)
+            return _done(request, home)
+    return _form(request, home, form=form, intro=f"Times are in {home.timezone}.", **page)
+
+
+def _form(request: HttpRequest, home: Home, **page: Any) -> HttpResponse:
+    return show(request, "form", home=home, back=reverse("home", args=[home.pk]), **page)
+
+
+def _done(request: HttpRequest, home: Home) -> HttpResponse:
+    messages.success(request, "Saved.")
+    return redirect("home", home.pk)
