@@ -29,7 +29,7 @@ def main(data: str, clocks_only: bool) -> None:
         took_s, held = time.perf_counter() - began, verdict.figures
         print(
             f"  {verdict.grade.words}, in {took_s:.0f} s: rooms {verdict.right_share:.1%}, "
-            f"found {len(held.errors_s)} of {held.crossings}, error {verdict.error_s} s"
+            f"found {len(held.errors_s)} of {held.crossings}, error {verdict.error_s or 0:.1f} s"
         )
         print(*(f"    {one.finding}" for one in verdict.concerns), sep="\n")
         later = measures.accuracy(Trial.train(CompactMethod, [fold], seed=0).outcomes())

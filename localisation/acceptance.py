@@ -85,11 +85,14 @@ def _folds(truths: Sequence[np.ndarray], is_hub: np.ndarray) -> tuple[list[np.nd
     ]
     visits = np.bincount([room for *_, room in stays], minlength=len(is_hub))
     folds, dealt = [np.zeros(len(truth), int) for truth in truths], np.arange(len(is_hub))
+    lone = 0
     for lesson, start, stop, room in reversed(stays):
         fold, truth = folds[lesson], truths[lesson]
         leads_on = stop < len(truth) and truth[stop] != UNKNOWN
         if visits[room] == 1:
-            fold[start:stop] = np.arange(stop - start) * FOLDS // (stop - start)
+            # Not all from the first fold, which would then have every walk to such rooms.
+            thirds = np.arange(stop - start) * FOLDS // (stop - start)
+            fold[start:stop], lone = (thirds + lone) % FOLDS, lone + 1
         elif is_hub[room] and leads_on:
             fold[start:stop] = fold[stop]
         else:

@@ -19,6 +19,7 @@ FURTHEST_OFFSET_S = 75 * 60  # takes in a clock that missed the change to or fro
 CLOCKS_AGREE_S = 3  # a smaller offset is within the error of finding it, and is not applied
 
 _LEAST_FIT = 0.25
+_LEAST_DOORS = 8  # only they fix the time: a stay fits anywhere within itself
 _RIVAL_FROM_S, _LEAD_OVER_RIVAL = 60, 1.25
 
 type Tap = tuple[int, str]  # Unix ms, and the room that was entered; "" is nowhere to be learnt
@@ -28,7 +29,7 @@ def planned_pairs(home: Home) -> list[RoomPair]:
     """Return the home's own pairs, and a round that passes each door of a hub in and out."""
     is_hub, doors = np.isin(home.rooms, home.hubs), home.adjacency()
     among_hubs = np.linalg.matrix_power(doors[np.ix_(is_hub, is_hub)], len(home.hubs))
-    joined = doors[:, is_hub] @ among_hubs @ doors[is_hub] & ~is_hub & ~is_hub[:, None]
+    joined = among_hubs @ doors[is_hub] & ~is_hub  # for each hub, the rooms that it leads to
     pairs = list(home.pairs)
     for reach in dict.fromkeys(map(tuple, joined)):
         rooms = [room for room, reached in zip(home.rooms, reach, strict=True) if reached]
@@ -56,7 +57,8 @@ def clock_offset_s(grid: SignalGrid, labels: RoomTrack) -> float | None:
     """
     whole = len(grid) // SECOND * SECOND
     rooms = labels.room[SECOND // 2 :: SECOND]
-    if not whole or len(set(rooms) - {UNKNOWN}) < 2:
+    doors = (rooms[1:] != rooms[:-1]) & (np.minimum(rooms[1:], rooms[:-1]) != UNKNOWN)
+    if not whole or doors.sum() < _LEAST_DOORS:
         return None
     level_dbm, share = features.hearing(grid.rssi_dbm[:whole])
     heard = share.any(axis=1).astype(float)

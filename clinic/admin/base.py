@@ -11,7 +11,7 @@ from django.urls import URLPattern, path
 from django.utils import timezone
 
 from clinic import access
-from clinic.models import Home, LabelSet
+from clinic.models import Home, LabelSet, Study
 
 
 class ReviewAdmin(admin.ModelAdmin):
@@ -66,6 +66,9 @@ class ReviewAdmin(admin.ModelAdmin):
         return False
 
 
+def named(study: Study) -> str:
+    return study.name + " (Simulated)" * study.simulated
+
+
 def subject_of(label_set: LabelSet) -> str:
-    study = label_set.home.study
-    return f"{label_set.subject}, {study}" + " (Simulated)" * study.simulated
+    return f"{label_set.subject}, {named(label_set.home.study)}"

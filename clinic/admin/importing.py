@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from clinic import access
-from clinic.admin.base import ReviewAdmin
+from clinic.admin.base import ReviewAdmin, named
 from clinic.admin.forms import LabelsFileForm
 from clinic.models import LabelSet, Sheet
 from clinic.services import sheets
@@ -36,7 +36,7 @@ def preview(admin: ReviewAdmin, request: HttpRequest, pk: int) -> HttpResponse:
         return redirect("admin:clinic_labelset_changelist")
     with sheets.opened(sheet) as path:
         form = LabelsPreview(sheet, path, request.GET.dict())
-    page = {"title": f"Import {sheet}", "form": form, "sheet": sheet}
+    page = {"title": f"Import {sheet} into {named(sheet.study)}", "form": form, "sheet": sheet}
     if form.problem:
         return admin.show(request, "preview", None, **page)
     subject, rows = form.subject, intervals_of(form.rows)

@@ -31,12 +31,20 @@ def notes_on(upload: Upload) -> list[str]:
 def setups_of(upload: Upload, source: str) -> list[Setup]:
     """Return the set-ups of the homes in which a wearable was recorded, as far as that is known."""
     worn = upload.segments.filter(source=source).exclude(participant=None)
-    homes = set(worn.values_list("participant__home", flat=True)) or {upload.home_id or 0}
+    homes = set(worn.values_list("participant__home", flat=True))
     survey, setups = upload.surveyed()[source], []
+    homes = homes or ({upload.home_id} if upload.home_id else _heard_in(upload, survey))
     for home in upload.study.homes.filter(pk__in=homes):
         times = (time_of(ms // STEP_MS) for ms in (survey.start_ms, survey.end_ms - 1))
         setups += [home.setup_on(time.astimezone(home.zone).date()) for time in times]
     return list(dict.fromkeys(setups))
+
+
+def _heard_in(upload: Upload, survey: Survey) -> set[int]:
+    """Return the home that lists the gateways which heard it, if only one does."""
+    listed = Setup.objects.filter(home__study=upload.study_id).values_list("home", "gateways")
+    homes = {pk for pk, names in listed if any(find_name(one, names) for one in survey.heard_s)}
+    return homes if len(homes) == 1 else set()
 
 
 def _signals(survey: Survey, setups: list[Setup]) -> Iterator[str]:

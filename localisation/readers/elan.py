@@ -39,14 +39,20 @@ def eaf_tiers(path: Path) -> list[str]:
 def read_eaf(path: Path, tier: str) -> pd.DataFrame:
     with _opened(path) as eaf:
         tier = _choose(tier, _in_use(eaf))
-        rows = [annotation[:3] for annotation in eaf.get_annotation_data_for_tier(tier)]
+        unaligned = InputError(
+            f"tier {tier!r} has annotations with no times of their own; align them"
+        )
+        try:
+            rows = [annotation[:3] for annotation in eaf.get_annotation_data_for_tier(tier)]
+        except KeyError:  # pympi cannot follow a tier that depends on a dependent one
+            raise unaligned from None
         # ELAN's zero lies this far into the video, and pympi does not allow for it.
         origin_ms = (
             int(eaf.media_descriptors[0].get("TIME_ORIGIN", 0)) if eaf.media_descriptors else 0
         )
     labels = pd.DataFrame(rows, columns=["start", "end", "room"])
     if labels.isna().any(axis=None) or labels.duplicated(["start", "end"]).any():
-        raise InputError(f"tier {tier!r} has annotations with no times of their own; align them")
+        raise unaligned
     return labels.assign(
         start=(labels.start + origin_ms) / 1000,
         end=(labels.end + origin_ms) / 1000,

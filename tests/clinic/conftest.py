@@ -1,11 +1,14 @@
+import html
 import io
 import shutil
+from dataclasses import asdict
 
 import pandas as pd
 import pytest
 from django.core.management import call_command
+from django.urls import reverse
 
-from clinic.models import Participant, Study, User
+from clinic.models import ROLES, Participant, Study, Upload, User
 from clinic.pipeline import training
 from medstate.simulation import Cohort, Person, bungalow, write_study
 
@@ -90,3 +93,58 @@ def person(analysed, member):
     """The patient, with their clinician signed in."""
     member("clinician")
     return Participant.objects.get(code="PD1")
+
+
+@pytest.fixture
+def nurse(client):
+    """A signed-in member, with every role, of the study with its home and people but no data."""
+    user = User.objects.create_user("nurse")
+    study = Study.objects.create(name="trial", simulated=True)
+    study.members.create(user=user, **dict.fromkeys(ROLES, True))
+    layout = asdict(PLAN.home)
+    home = study.homes.create(name="house", timezone=layout.pop("timezone"))
+    home.setups.create(**layout)
+    for code in ("HC1", "PD1"):
+        study.participants.create(code=code, group=code[:2], home=home)
+    client.force_login(user)
+    return user
+
+
+@pytest.fixture
+def send(client, run):
+    """Send a file as the page does, and have it checked."""
+
+    def send(file, whose="assigned", chunk=2**23, **said):
+        data, study = file.read_bytes(), Study.objects.latest("pk")
+        whose = getattr(study.participants.filter(code=whose).first(), "pk", whose)
+        said |= {"whose": whose, "name": file.name, "size": len(data), "stamp": "1"}
+        state = client.post(f"/studies/{study.pk}/uploads/", said).json()
+        while not state["done"]:
+            offset = state["offset"]
+            state = client.put(f"{state['chunks']}?offset={offset}", data[offset:][:chunk]).json()
+        run("nightly", "--only=uploads")
+        return Upload.objects.latest("pk")
+
+    return send
+
+
+@pytest.fixture
+def post(client):
+    """Post a form, and return the text of the page that follows."""
+
+    def post(route, pk, query="", **data):
+        response = client.post(reverse(route, args=[pk]) + query, data, follow=True)
+        assert response.status_code == 200
+        return html.unescape(response.text)
+
+    return post
+
+
+@pytest.fixture
+def read(client):
+    def read(route, pk, **query):
+        response = client.get(reverse(route, args=[pk]), query, follow=True)
+        assert response.status_code == 200
+        return html.unescape(response.text)
+
+    return read

@@ -1,6 +1,7 @@
 """The installed command in processes of its own, and throwaway servers for it."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -11,9 +12,13 @@ import time
 import uuid
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psycopg
 import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.system.browsing import LAPTOP
 
 BIN = Path(sys.executable).parent
 
@@ -123,3 +128,30 @@ def redis_url(tmp_path):
     with running("redis-server", "--port", port, "--bind", "127.0.0.1", "--save", "", cwd=tmp_path):
         wait_until(listening)
         yield f"redis://127.0.0.1:{port}/0"
+
+
+@pytest.fixture
+def browse():
+    """Open pages. Any console error, or request to another host, fails the test."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("Chromium is not installed")
+    errors, requests = [], []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+
+        def browse(address, viewport=LAPTOP):
+            page = browser.new_page(viewport=viewport)
+            page.on("console", lambda said: said.type == "error" and errors.append(said.text))
+            page.on("pageerror", lambda error: errors.append(str(error)))
+            page.on("request", lambda request: requests.append(request.url))
+            page.on("dialog", lambda dialog: dialog.accept())
+            page.goto(address)
+            return page
+
+        yield browse
+    # The tests cut the connection themselves.
+    assert [
+        one for one in errors if not re.search("ERR_(INTERNET_DISC|CONNECTION_RESET)", one)
+    ] == []
+    assert len({urlsplit(url).netloc for url in requests}) == 1

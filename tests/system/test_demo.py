@@ -2,7 +2,6 @@
 
 import io
 import re
-import shutil
 import subprocess
 import sys
 import sysconfig
@@ -12,12 +11,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+
+from tests.system.browsing import TABLET, follow, sees, sign_in
 
 CHECKOUT = Path(__file__).parents[2]
-WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
-LAPTOP, TABLET = {"width": 1280, "height": 800}, {"width": 768, "height": 1024}
 
 
 @pytest.fixture(scope="module")
@@ -52,41 +50,12 @@ def printed(site):
 
 
 @pytest.fixture
-def page(printed):
-    """A signed-in clinician. Any console error, or request to another host, fails the test."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("Chromium is not installed")
-    address = re.search(r"Serving on (\S+)", printed)[1]
+def page(printed, browse):
     passwords = dict(re.findall(r"(demo-\S+) +password (\S+)", printed))
     assert len(set(passwords.values())) == 4
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport=LAPTOP)
-        errors, requests = [], []
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(address)
-        sees(page, "Sign in")
-        page.get_by_label("Username").fill("demo-clinician")
-        page.get_by_label("Password").fill(passwords["demo-clinician"])
-        page.keyboard.press("Enter")
-        yield page
-    assert errors == []
-    assert all(url.startswith(address) for url in requests)
-
-
-def sees(page, *words):
-    """Find words on a page that meets WCAG 2.2 AA and fits the screen."""
-    for one in words:
-        expect(page.get_by_role("main")).to_contain_text(one)
-    page.wait_for_load_state()
-    assert Axe().run(page, options=WCAG).response["violations"] == []
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name).first.click()
+    page = browse(re.search(r"Serving on (\S+)", printed)[1])
+    sign_in(page, "demo-clinician", passwords["demo-clinician"])
+    return page
 
 
 @pytest.mark.usefixtures("printed")

@@ -1,0 +1,141 @@
+"""A home's set-ups, its walk, and the acceptance of its localiser."""
+
+import json
+import re
+from datetime import date
+
+import pandas as pd
+import pytest
+
+from clinic.models import Day, Home, Labels, Localiser, Participant, Setup, Study, Transition, Walk
+from localisation.steps import unix_ms
+
+BAND = "recordings/HC1-left/2025-06-02-rssi.parquet"
+
+
+@pytest.fixture
+def walked(client, folder, post):
+    """Tap the simulated walk on a phone whose clock is behind, and finish it."""
+
+    def walked(behind_s=0, band="hc1-left"):
+        post("start_walk", Home.objects.get().pk, wearables=band)
+        labels = pd.read_csv(folder / "labels/house.csv", parse_dates=["start", "end"])
+        times = [*unix_ms(labels.start), unix_ms(labels.end)[-1]]
+        taps = [
+            [int(ms) - 1000 * behind_s, room]
+            for ms, room in zip(times, [*labels.room, ""], strict=True)
+        ]
+        walk = Walk.objects.latest("pk")
+        for revision, sent in ((2, taps[:2]), (1, taps[:1]), (3, taps), (4, [])):
+            said = {"revision": revision, "taps": json.dumps(sent), "finished": revision > 2}
+            assert client.post(f"/walks/{walk.pk}/taps/", said).json()["revision"] in (2, 3)
+        return walk, int(times[0])
+
+    return walked
+
+
+def test_a_walk_on_a_residents_band_teaches_the_home_and_is_not_theirs(
+    nurse, folder, walked, send, run, read, post
+):
+    walk, began_ms = walked(behind_s=400)
+    run("nightly")
+    assert "No recording of hc1-left covers this walk" in read("walk", walk.pk)
+    send(folder / BAND, "HC1")
+    send(folder / BAND.replace("HC1", "PD1"), "PD1")
+    assert abs(Labels.objects.in_force().get().intervals[0][0] - began_ms) <= 1000
+    assert "someone must accept its localiser" in run("nightly")
+    setup, candidate = Setup.objects.get(), Localiser.objects.get()
+    assert not Day.objects.exclude(localiser=None)
+    assert re.search(r"\d+ of \d+ crossings were found", read("acceptance", setup.pk))
+
+    assert "report has changed" in post("acceptance", setup.pk, accept=candidate.pk + 1)
+    post("acceptance", setup.pk, accept=candidate.pk, reason="A trial")
+    run("nightly", "--only=results")
+    walk.refresh_from_db()
+    assert {day.localiser for day in Day.objects.all()} == {candidate}
+    assert not Transition.objects.filter(start__range=walk.period).exists()
+    for day in Day.objects.all():
+        assert day.transitions.exists()
+        assert "staff walked the home" in day.windows.first().unusable_reason
+
+    post("walk", walk.pk, wearables="HC1-left", typed_offset_s=460)
+    run("nightly")
+    assert Labels.objects.in_force().get().intervals[0][0] == began_ms + 60_000
+    worse = setup.candidate()
+    assert setup.localiser() == candidate != worse
+    assert "give the reason" in post("acceptance", setup.pk, accept=worse.pk)
+    post("walk", walk.pk, discard="")
+    assert "have changed" in post("acceptance", setup.pk, accept=worse.pk, reason="Anyway")
+    assert setup.localiser() == candidate
+
+
+def test_a_spare_band_stays_nobodys_and_a_second_person_may_have_to_approve(
+    nurse, folder, walked, send, run, read, post, member
+):
+    Study.objects.update(needs_second_person=True)
+    upload, (walk, _) = send(folder / BAND), walked(band="spare")
+    run("nightly")
+    assert "there are recordings of: HC1-left" in read("walk", walk.pk)
+    post("walk", walk.pk, wearables="HC1-left")
+    run("nightly")
+    labels = Labels.objects.get()
+    assert "For a walk only" in read("upload", upload.pk)
+    assert not Localiser.objects.exists() and not Day.objects.exists()
+    decide = {"seen": f"{labels.pk} submitted", "action": "approve"}
+    assert "someone other than" in post(
+        "admin:clinic_labelset_change", labels.label_set_id, **decide
+    )
+    member("reviewer")
+    post("admin:clinic_labelset_change", labels.label_set_id, **decide)
+    assert Labels.objects.in_force().get().reviewer.username == "reviewer"
+
+
+@pytest.mark.parametrize(
+    "taps", ["{}x", "[[1, 2]]", '[[1, "hall"]]', '[[1750000009000, "a"], [1750000000000, "b"]]']
+)
+def test_taps_that_make_no_sense_are_refused(nurse, client, post, taps):
+    post("start_walk", Home.objects.get().pk, wearables="band")
+    address = f"/walks/{Walk.objects.get().pk}/taps/"
+    assert client.post(address, {"revision": 1, "taps": taps}).status_code == 400
+
+
+def test_a_home_is_described_in_words_and_mistakes_are_named(nurse, post):
+    study = Study.objects.get().pk
+    home = {
+        "name": "<i>",
+        "timezone": "Asia/Tokyo",
+        "rooms": "a, B\nc",
+        "hubs": "hall",
+        "gateways": "g",
+    }
+    for change, words in [
+        ({"name": "HOUSE"}, "house is there already"),
+        ({"doors": "hall: a, b"}, "doors give no way from hall to c"),
+        ({"doors": "hall a"}, "like “hall: kitchen, living”"),
+        ({"doors": "hall: a, d"}, "names 'd', which is not in rooms"),
+        ({"rooms": "a, A"}, "names 'a' twice"),
+    ]:
+        assert words in post("new_home", study, **home | change)
+    assert "Enrol its participants" in post("new_home", study, doors="Hall: a, b\nb - c", **home)
+    made = Setup.objects.get(home__name="<i>")
+    assert made.doors == [["B", "c"], ["B", "hall"], ["a", "hall"]]
+    assert "PD1 is there already" in post("enrol", made.home_id, code="pd1", group="PD")
+
+
+@pytest.mark.usefixtures("analysed")
+def test_a_moved_gateway_leaves_earlier_results_and_shows_as_a_break(
+    run, member, post, read, export
+):
+    member("researcher")
+    home, before, first = Home.objects.get(), export(), Setup.objects.get()
+    earlier = set(Day.objects.filter(date=date(2025, 6, 2)))
+    post("setup", first.pk, name="house", rooms="x, y", gateways="other")
+    assert Setup.objects.get().describe() == first.describe()
+    layout = {name: ", ".join(getattr(first, name)) for name in ("rooms", "hubs", "gateways")}
+    post("change_home", home.pk, applies_from="2025-06-03", note="Moved to the shelf", **layout)
+    run("nightly")
+    assert set(Day.objects.exclude(localiser=None)) == earlier
+    assert "set-up changed" in read("participant", Participant.objects.get(code="PD1").pk)
+    post("setup", Setup.objects.last().pk, remove="")
+    run("nightly")
+    assert export()["windows.csv"] == before["windows.csv"]
