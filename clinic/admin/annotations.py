@@ -34,6 +34,7 @@ class StatusFilter(admin.SimpleListFilter):
 @admin.register(LabelSet)
 class AnnotationAdmin(ReviewAdmin):
     study_path = "home__study"
+    heading = "Annotations, those that most need review first"
     list_display = ("name", "subject", "latest_status", "worst_disagreement")
     list_filter = (StatusFilter,)
     list_select_related = ("home__study", "participant", "walk__home")
@@ -73,7 +74,7 @@ class AnnotationAdmin(ReviewAdmin):
     def latest_status(self, row: Any) -> str:
         return Labels.Status(row.status).label
 
-    @admin.display(description="worst open disagreement with another annotator")
+    @admin.display(description="worst open disagreement")
     def worst_disagreement(self, row: Any) -> str:
         if row.stake_s is None:
             return "None is open"

@@ -18,6 +18,7 @@ class ReviewAdmin(admin.ModelAdmin):
     """A list as Django draws it, of one's own studies, and pages of our own."""
 
     study_path: ClassVar[str]
+    heading: ClassVar[str]
     actions = None
 
     def pages(self) -> dict[str, tuple[str, Callable[..., Any]]]:
@@ -34,6 +35,9 @@ class ReviewAdmin(admin.ModelAdmin):
             )
             for name, (route, view) in pages.items()
         ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": self.heading})
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         studies = access.studies_where(request.user, "annotate")

@@ -23,6 +23,7 @@ _SUBJECT = ("home__study", "participant", "walk__home")
 @admin.register(Comparison)
 class ComparisonAdmin(ReviewAdmin):
     study_path = "first__label_set__home__study"
+    heading = "Annotators who labelled the same time"
     list_display = ("annotators", "subject", "kappa", "open_disagreements")
     list_select_related = (*_SETS, *(f"{_SETS[0]}__{name}" for name in _SUBJECT))
 
@@ -88,6 +89,7 @@ class ComparisonAdmin(ReviewAdmin):
 @admin.register(Disagreement)
 class DisagreementAdmin(ReviewAdmin):
     study_path = "comparison__first__label_set__home__study"
+    heading = "Disagreements, those that would change a transition most first"
     list_display = ("rooms", "effect", "length", "subject", "status")
     list_select_related = [f"comparison__{_SETS[0]}__{name}" for name in _SUBJECT]
     sortable_by = ()

@@ -68,6 +68,10 @@ class Walk(models.Model):
         residents = Segment.objects.filter(participant__home=self.home)
         return (unowned | residents).overlapping(*self.searched)
 
+    def is_recorded(self) -> bool:
+        heard = self.segments().filter(has_strengths=True)
+        return bool(self.period and heard.overlapping(*self.period).exists())
+
     def segments(self) -> SegmentQuerySet:
         names = set(self.nearby().values_list("wearable", flat=True))
         return self.nearby().filter(wearable__in=[n for n in names if find_name(n, self.wearables)])

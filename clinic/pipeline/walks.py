@@ -52,7 +52,7 @@ class WalkStage(Stage[float | None]):
                 walk.offset_s = walk.typed_offset_s
             elif result is not None and abs(result - before_s) > CLOCKS_AGREE_S:
                 walk.offset_s = result if abs(result) > CLOCKS_AGREE_S else 0
-            if self.stays and walk.period and walk.segments().overlapping(*walk.period).exists():
+            if self.stays and walk.is_recorded():
                 self._label(walk, before_s)
             else:
                 walk.offset_s = walk.offset_s if not walk.label_sets.exists() else before_s

@@ -104,7 +104,7 @@ def walk(request: HttpRequest, pk: int) -> HttpResponse:
         stays=len(science.stays_of(shown.taps)),
         labels=[(one, faults_of(one.label_set, one.intervals)) for one in labels],
         approved=Labels.objects.in_force().filter(label_set__walk=shown).exists(),
-        is_recorded=finished and shown.segments().overlapping(*shown.period).exists(),  # type: ignore[misc]
+        is_recorded=finished and shown.is_recorded(),
         bands=sorted(set(nearby)),
         is_busy=jobs.unfinished().exists(),
         has_failed=jobs.failed().exists(),
