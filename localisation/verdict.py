@@ -18,7 +18,7 @@ ERROR_S = 3.0, 6.0
 ENOUGH_CROSSINGS = 10
 SILENT_SHARE = 0.01
 _LEAST_ROOM_S = 45
-_CONFUSED_SHARE, _CONFUSED_S = 0.1, 3
+_CONFUSED_SHARE, _CONFUSED_S = 0.03, 3
 _AGAIN = "Then discard this walk and walk again."
 
 

@@ -47,6 +47,12 @@ def addresses(study, rng: random.Random) -> dict[str, str]:
         "study": whole,
         "study, one pair": f"{whole}pair/",
         "study, each person": f"{whole}people/",
+        "homes": f"{whole}homes/",
+        "one home": f"/homes/{person.home_id}/",
+        "uploads": f"{whole}uploads/",
+        "one upload": f"/uploads/{person.segments.first().upload_id}/",
+        "coverage": f"{whole}coverage/",
+        "jobs": f"{whole}jobs/",
         "alerts": "/alerts/",
         "one alert": f"/alerts/{alerted.alerts.first().pk}/",
     }
@@ -60,7 +66,7 @@ def measure(study) -> dict[str, tuple[float, int]]:
     from clinic.models import User
 
     user, _ = User.objects.get_or_create(username=f"clinician-of-{study}")
-    study.members.update_or_create(user=user, defaults={"clinician": True})
+    study.members.update_or_create(user=user, defaults={"clinician": True, "researcher": True})
     client, rng, samples = Client(SERVER_NAME="localhost"), random.Random(0), {}
     client.force_login(user)
     queries = []

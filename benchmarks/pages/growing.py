@@ -11,6 +11,7 @@ from clinic.pipeline import marking
 
 HOUSEHOLDS = (("PD3", "HC1"), ("PD1", "PD2"))
 _PARTS = (models.Visit, models.Gap, models.Transition, models.LongCrossing, models.Window)
+_UPLOADS_FROM = 10_000
 _SAME_DAY = "source.{} = plan.old_{} AND date(source.{}) = plan.old_date"
 
 
@@ -76,10 +77,24 @@ def _copy_days(study: models.Study, plan: list[tuple]) -> None:
     copy(models.Day, "source.id = plan.old_day_id", id="plan.day_id")
     for model in _PARTS:
         copy(model, "source.day_id = plan.old_day_id")
+    # Each day has an upload of its own, which takes the day's id.
+    copy(
+        models.Upload,
+        "source.id = (SELECT min(upload_id) FROM clinic_segment "
+        "WHERE participant_id = plan.old_participant_id)",
+        id=f"plan.day_id + {_UPLOADS_FROM}",
+        study_id=str(study.pk),
+        participant_id="NULL",
+        start="NULL",
+    )
+    copy(
+        models.Segment,
+        _SAME_DAY.format("participant_id", "participant_id", "start"),
+        upload_id=f"plan.day_id + {_UPLOADS_FROM}",
+    )
     for model, owner, time in (
         (models.RecordedState, "participant_id", "start"),
         (models.Dose, "participant_id", "time"),
-        (models.Segment, "participant_id", "start"),
     ):
         copy(model, _SAME_DAY.format(owner, owner, time))
     copy(
