@@ -33,11 +33,13 @@ def read_states(table: Table, zones: pd.Series) -> pd.DataFrame:
 
 
 def read_doses(table: Table, zones: pd.Series) -> pd.DataFrame:
+    amount = table.text("dose_mg").str.replace(r"(?i)\s*mg$", "", regex=True)
+    bare = replace(table, rows=table.rows.assign(dose_mg=amount))
     return pd.DataFrame(
         {
             "time": _dated(table).times("time", zones),
-            "drug": table.name("drug"),
-            "dose_mg": table.number("dose_mg", 0, 100_000),
+            "drug": table.name("drug", prose=True),
+            "dose_mg": bare.number("dose_mg", 0, 100_000),
         }
     )
 
@@ -50,7 +52,7 @@ def read_excluded(table: Table, zones: pd.Series) -> pd.DataFrame:
 
 def _dated(table: Table) -> Table:
     """Give times of day the date in their row. An end before its start is on the next day."""
-    day = table.text("date").str.replace(r"[T ].*", "", regex=True)
+    day = table.text("date").str.replace(r"[T ]\d\d?:.*", "", regex=True)
     bare = {
         name: (day != "") & table.text(name).str.match(r"\d\d?:\d\d")
         for name in ("time", "start", "end")

@@ -34,6 +34,14 @@ from localisation.readers.workbooks import is_workbook, sheets_of
 MAX_BYTES, MAX_ROWS = 50 * 2**20, 1_000_000
 _STRAY_YEARS, _DATED = 10, ("start", "time", "date")
 _CLOCK_TIME = r"([01]?\d|2[0-3]):([0-5]\d)(?::00)?"  # spreadsheets add the seconds
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july"),
+    *("august", "september", "october", "november", "december"),
+)
+_WORDED_DATE = re.compile(
+    r"^(?:(?P<day>\d\d?)[- ])?(?P<month>[A-Za-z]{3,9})\.?"
+    r"(?(day)[- ]| (?P<day_after>\d\d?),? )(?P<year>\d{4})"
+)
 _AFTER_A_QUOTE = re.compile(r'" +(?=[,;\t|\r\n]|$)')
 
 
@@ -178,7 +186,7 @@ class Table:
         required: bool = True,
     ) -> pd.Series:
         """Return a column in UTC. `zones`, one or one for each row, reads times with no offset."""
-        text = self.text(column, required=required)
+        text = _with_month_numbers(self.text(column, required=required))
         zones = pd.Series(zones, text.index, dtype=object)
         ms, repeat_ms = np.full(len(text), NO_TIME), np.zeros(len(text), int)
         for zone in zones.unique():
@@ -201,7 +209,7 @@ class Table:
     def dates(self, column: str) -> pd.Series:
         """Return a column of optional dates. A time of day after one is ignored."""
         text = self.text(column)
-        noon = text.str.replace(r"[T ].*", "", regex=True) + " 12:00"
+        noon = _with_month_numbers(text).str.replace(r"[T ].*", "", regex=True) + " 12:00"
         ms = Clock(ZoneInfo("UTC"), None, self._all_cells).read(pa.array(noon)).ms
         self.refuse((text != "") & (ms == NO_TIME), column, "is not a date, such as 2026-03-04")
         return pd.Series(ms.view("M8[ms]"), text.index).dt.date
@@ -243,7 +251,19 @@ class Table:
         return [pa.array(self.rows.to_numpy().ravel(), pa.string())]
 
 
+def _with_month_numbers(text: pd.Series) -> pd.Series:
+    """Rewrite dates like 14 Mar 2026 or March 14, 2026 as 2026-3-14."""
+
+    def numbered(found: re.Match[str]) -> str:
+        named = (n for n, name in enumerate(_MONTHS, 1) if name.startswith(found["month"].lower()))
+        return f"{found['year']}-{next(named, 0)}-{found['day'] or found['day_after']}"
+
+    worded = text.str.contains("[A-Za-z]{3}")
+    return text.mask(worded, text[worded].map(lambda cell: _WORDED_DATE.sub(numbered, cell)))
+
+
 def _years(text: pd.Series) -> pd.Series:
+    text = _with_month_numbers(text)
     number = pd.to_numeric(text, errors="coerce")
     unix_s = number.where(number < 1e11, number / 1000).where(number >= 1e8)
     written = text.str.extract(r"^(\d{4})[-/.]\d+[-/.]|^\d+[-/.]\d+[-/.](\d{4})").astype(float)

@@ -73,6 +73,12 @@ def test_a_cut_or_stray_row_is_set_aside_and_counted(tmp_path, extra, note):
     assert said.startswith("1 row set aside") and note in said and said.endswith("line 5")
 
 
+@pytest.mark.parametrize("day", ["4 Mar 2026", "04-MAR-2026", "March 4, 2026"])
+def test_month_names_and_units_are_read(tmp_path, day):
+    typed = CLEAN.replace("2026-03-04", f'"{day}').replace(":30", ':30"').replace(".5", ".5 mg")
+    assert doses(written(tmp_path, typed)) == doses(written(tmp_path, CLEAN))
+
+
 def test_a_mistake_in_an_unended_last_line_is_still_refused(tmp_path):
     with pytest.raises(InputError, match="line 5: time 'noon'"):
         doses(written(tmp_path, CLEAN + "noon,levodopa,100"))
