@@ -144,8 +144,7 @@ class Verdict:
         if total < ENOUGH_CROSSINGS:
             yield Concern(
                 Grade.LIMITED if total >= ENOUGH_CROSSINGS / 2 else Grade.POOR,
-                f"Only {total} crossings were labelled; judging their timing takes "
-                f"{ENOUGH_CROSSINGS}.",
+                f"A verdict takes {ENOUGH_CROSSINGS} crossings, and the labels have {total}.",
                 "Add a walk that goes from room to room through the hall.",
             )
         doors = f"Put a gateway in the hall or near the doors concerned. {_AGAIN}"

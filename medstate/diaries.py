@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pandas as pd
@@ -11,6 +12,7 @@ from localisation.readers.tables import Table
 from medstate.recorded_states import OFF, ON
 
 _LONGEST_PERIOD = pd.Timedelta(days=366)
+_LONG_OFF_H = 8
 _BEGINNINGS = ("start", "started_at", "start_time", "begin", "from")
 _OTHER_NAMES = {
     "participant": ("participant_id", "patient", "patient_id", "subject", "subject_id", "code"),
@@ -26,6 +28,31 @@ def column_for(name: str, columns: Sequence[str]) -> str:
     """Return the column that has this name or another usual one, or "" if none has."""
     spelled = {re.sub("[ -]", "_", column): column for column in columns}
     return next((spelled[n] for n in (name, *_OTHER_NAMES.get(name, ())) if n in spelled), "")
+
+
+def lacks_times(columns: Sequence[str]) -> str | None:
+    return None if column_for("time", columns) else "has no column of times"
+
+
+def doubts(rows: pd.DataFrame, now: datetime) -> list[str]:
+    """Name the rows, by line, that can be read but are probably mistyped."""
+    odd = {"a time that has not come": rows.get("end", rows.get("time")) > now}
+    if "state" in rows:
+        hours = (rows.end - rows.start) / pd.Timedelta(hours=1)
+        odd[f"OFF for over {_LONG_OFF_H} hours"] = (rows.state == OFF) & (hours > _LONG_OFF_H)
+        ordered = rows.assign(who=pd.factorize(rows.participant)[0]).sort_values("start")
+        clashes = pd.Series(False, ordered.index)
+        for state in (ON, OFF):
+            ends = ordered.end.where(ordered.state == state).groupby(ordered.who).cummax()
+            clashes |= (ordered.state != state) & (
+                ordered.start < ends.groupby(ordered.who).ffill()
+            )
+        odd["both ON and OFF at once"] = clashes.sort_index()
+    return [
+        f"check line {', '.join(map(str, wrong.index[wrong][:10]))}: {what}"
+        for what, wrong in odd.items()
+        if wrong.any()
+    ]
 
 
 def read_states(table: Table, zones: pd.Series) -> pd.DataFrame:

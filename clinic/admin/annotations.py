@@ -133,6 +133,8 @@ class AnnotationAdmin(ReviewAdmin):
             reason = decision.cleaned_data["reason"]
             service.review(labels, user, approved=action == "approve", reason=reason)
         elif shift.is_bound:
+            if labels.label_set.is_taps:
+                raise InputError("Give the clock's offset on the walk's page.")
             by_s = shift.cleaned_data["by_s"]
             rows = intervals.shifted(labels.intervals, round(1000 * by_s))
             service.edit(labels, rows, f"All were moved by {by_s:+g} s", user)

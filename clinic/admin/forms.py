@@ -34,6 +34,8 @@ class IntervalForm(forms.Form):
         super().__init__(data, initial=initial)
         choices = [("", "Choose"), *((room, room) for room in rooms)]
         self.fields["room"] = forms.ChoiceField(choices=choices)
+        if old:
+            self.fields["everywhere"] = forms.BooleanField(label=f"All of {old[2]}", required=False)
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
@@ -52,6 +54,10 @@ class IntervalForm(forms.Form):
         before, after = (one and self._words(one) for one in (self.old, new))
         words = f"{before} became {after}" if before and after else f"{after} was added"
         rows = intervals.edited(self.labels.intervals, self.old, new)
+        if self.old and new and self.cleaned_data["everywhere"]:
+            names = {self.old[2]: new[2]}
+            rows = intervals.tidied((*span, names.get(room, room)) for *span, room in rows)
+            words += f", and all of {self.old[2]} became {new[2]}"
         return rows, words if after else f"{before} was removed"
 
     def _words(self, interval: Interval) -> str:

@@ -1,6 +1,6 @@
 """Homes, their dated set-ups, and the localisers that have learnt them."""
 
-from datetime import date
+from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
 from django.db import models
@@ -28,12 +28,16 @@ class Home(models.Model):
     def setup_on(self, day: date) -> Setup:
         return self.setups.filter(applies_from__lte=day).latest("applies_from")
 
+    def setup_at(self, moment: datetime) -> Setup:
+        return next(one for one in self.setups.reverse() if one.begins <= moment)
+
 
 class Setup(models.Model):
-    """A home's rooms and gateways, from the start of a local date until the next set-up."""
+    """A home's rooms and gateways, from a local date until the next set-up."""
 
     home = models.ForeignKey(Home, models.CASCADE, related_name="setups")
     applies_from = models.DateField(default=date.min)
+    applies_at = models.TimeField(default=time(), help_text="On that date, by the home's clock.")
     rooms = models.JSONField()
     hubs = models.JSONField()
     gateways = models.JSONField()
@@ -53,6 +57,13 @@ class Setup(models.Model):
     @property
     def is_a_change(self) -> bool:
         return self.applies_from != date.min
+
+    @property
+    def begins(self) -> datetime:
+        """Labels from this moment teach it. All of its first day is analysed with it."""
+        if not self.is_a_change:
+            return datetime(1970, 1, 1, tzinfo=UTC)
+        return datetime.combine(self.applies_from, self.applies_at, self.home.zone).astimezone(UTC)
 
     def describe(self) -> localisation.home.Home:
         return localisation.home.Home.describe(

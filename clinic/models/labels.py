@@ -32,6 +32,11 @@ class LabelSet(models.Model):
         assert subject
         return subject
 
+    @property
+    def is_taps(self) -> bool:
+        """Then their clock is the walk's, which also says what time is kept from the residents."""
+        return bool(self.walk_id) and self.name == Walk.TAPS
+
     def segments(self) -> SegmentQuerySet:
         subject = self.subject
         return subject.segments() if isinstance(subject, Walk) else Segment.objects.of(subject)
@@ -100,6 +105,7 @@ class Comparison(models.Model):
     second = models.ForeignKey(Labels, models.CASCADE, related_name="+")
     figures = models.JSONField(help_text="Their `Agreement`.")
     result = models.ForeignKey(LabelSet, models.SET_NULL, null=True, related_name="reconciles")
+    reconciled = models.JSONField(default=list, help_text="The two versions that made the result.")
 
     def __str__(self) -> str:
         return f"{self.first.label_set} against {self.second.label_set}"

@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from clinic.models.homes import Home, Setup
+from clinic.models.participants import Assignment
 from clinic.models.studies import User
 from clinic.models.uploads import Segment, SegmentQuerySet, Upload
 from localisation.home import find_name
@@ -20,6 +21,13 @@ class Walk(models.Model):
         FINISHED = "finished"
         DISCARDED = "discarded"
 
+    class Clock(models.TextChoices):
+        TYPED = "typed"
+        SIGNALS = "signals"
+        OTHER_WALK = "walk"
+
+    TAPS = "Taps of the walk"  # the name of the labels that they make
+
     home = models.ForeignKey(Home, models.CASCADE, related_name="walks")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     wearables = models.JSONField(help_text="The names of the bands that were worn for it.")
@@ -32,6 +40,8 @@ class Walk(models.Model):
     found_offset_s = models.FloatField(null=True)
     typed_offset_s = models.FloatField(null=True)
     offset_s = models.FloatField(default=0, help_text="The one that its labels have.")
+    clock = models.CharField(max_length=10, choices=Clock, blank=True, help_text="Its source.")
+    corrected_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     def __str__(self) -> str:
         began = self.start and self.start.astimezone(self.home.zone)
@@ -39,7 +49,7 @@ class Walk(models.Model):
 
     @property
     def setup(self) -> Setup:
-        return self.home.setup_on(timezone.localdate(self.start, self.home.zone))
+        return self.home.setup_at(self.start or timezone.now())
 
     @property
     def period(self) -> tuple[datetime, datetime] | None:
@@ -56,6 +66,16 @@ class Walk(models.Model):
         offset = timedelta(seconds=self.typed_offset_s or 0)
         reach = timedelta(seconds=FURTHEST_OFFSET_S)
         return self.start + offset - reach, self.end + offset + reach
+
+    def borrowed(self) -> list[Assignment]:
+        """Return the assignments that had one of its bands on someone in another home."""
+        start, end = self.period or (timezone.now(),) * 2
+        others = Assignment.objects.filter(
+            models.Q(end=None) | models.Q(end__gt=start),
+            participant__study=self.home.study_id,
+            start__lte=end,
+        ).exclude(participant__home=self.home)
+        return [one for one in others if find_name(one.wearable, self.wearables)]
 
     def nearby(self) -> SegmentQuerySet:
         """Return what was recorded around then, by any band that may have been in the home."""

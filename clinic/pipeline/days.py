@@ -1,10 +1,23 @@
 """The stage of one participant's day. A walk by staff is cut out of it, whoever's band it used."""
 
 from dataclasses import asdict
+from datetime import datetime, timedelta
 from typing import Any
 
+from django.db.models import Q
+
 from clinic import queries
-from clinic.models import Gap, Job, LongCrossing, Segment, Transition, Visit, Window
+from clinic.models import (
+    Gap,
+    Job,
+    LongCrossing,
+    Participant,
+    Segment,
+    Transition,
+    Visit,
+    Walk,
+    Window,
+)
 from clinic.pipeline import marking
 from clinic.pipeline.stage import Stage
 from medstate.day import MARGIN, DayResult, analyse_day
@@ -21,15 +34,16 @@ class DayStage(Stage[DayResult | None]):
         self.setup = self.participant.home.setup_on(self.date)
         self.home, self.localiser = self.setup.describe(), self.setup.localiser()
         start, end = day_bounds(self.date, self.home.zone)
-        walked = [walk.period for walk in self.participant.home.walks.all() if walk.period]
+        walked = _walked(self.participant, start, end)
         segments = Segment.objects.of(self.participant)
         self.signals = queries.signals_in(segments, start - MARGIN, end + MARGIN, walked)
         excluded = self.participant.excluded.filter(start__lt=end, end__gt=start)
         self.excluded = list(excluded.values_list("start", "end", "reason"))
-        for first, last in sorted(one for one in walked if one[0] < end and one[1] > start):
-            self.excluded.append((first, last, "staff walked the home to teach it"))
-            if self.setup.applies_from == self.date:
-                self.excluded.append((start, first, "the home's set-up changed later that day"))
+        for first, last in walked:
+            if first < end and last > start:
+                self.excluded.append((first, last, "staff walked the home to teach it"))
+        if self.setup.applies_from == self.date and self.setup.begins > start:
+            self.excluded.append((start, self.setup.begins, "the set-up changed later that day"))
 
     def inputs(self) -> dict[str, Any]:
         return {
@@ -73,3 +87,16 @@ class DayStage(Stage[DayResult | None]):
                 rows: list[Any] = [model(day=day, **row) for row in queries.records(table)]
                 model.objects.bulk_create(rows)
         return ""
+
+
+def _walked(person: Participant, start: datetime, end: datetime) -> list[tuple[datetime, datetime]]:
+    """Return the periods of their home's walks, and of any elsewhere on a band that is theirs."""
+    around = start - timedelta(1), end + timedelta(1)
+    walks = Walk.objects.filter(home__study=person.study_id).select_related("home").defer("taps")
+    theirs = [
+        walk
+        for walk in walks.filter(Q(home=person.home_id) | Q(start__range=around))
+        if walk.home_id == person.home_id
+        or any(one.participant_id == person.pk for one in walk.borrowed())
+    ]
+    return sorted(walk.period for walk in theirs if walk.period)

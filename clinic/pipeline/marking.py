@@ -35,7 +35,7 @@ def mark_walk(walk: Walk) -> None:
 
 
 def mark_walks(study: Study, start: datetime, end: datetime) -> None:
-    for walk in Walk.objects.filter(home__study=study, state=Walk.State.FINISHED):
+    for walk in Walk.objects.filter(home__study=study).exclude(start=None):
         if walk.searched[0] < end and walk.searched[1] > start:
             mark_walk(walk)
 

@@ -21,7 +21,6 @@ from localisation import localiser as science
 from localisation.grid import build_grid
 from localisation.steps import STEP_MS, merged, step_at, steps_in, time_of
 from localisation.track import label_steps, labelled_track
-from medstate.rules import on_the_hour
 
 METHOD = "default"
 _CONTEXT_STEPS = steps_in(60)
@@ -132,10 +131,8 @@ class Training:
 
     def _period(self) -> tuple[int, int]:
         following = self.setup.home.setups.filter(applies_from__gt=self.setup.applies_from).first()
-        zone = self.home.zone
-        first = on_the_hour(self.setup.applies_from, 0, zone) if self.setup.is_a_change else None
-        last = on_the_hour(following.applies_from, 0, zone) if following else None
-        return step_at(first) if first else 0, step_at(last or datetime(9000, 1, 1, tzinfo=UTC))
+        ends = following.begins if following else datetime(9000, 1, 1, tzinfo=UTC)
+        return step_at(self.setup.begins), step_at(ends)
 
 
 def _with_context(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -80,10 +80,8 @@ class UploadStage(Stage[intake.StagedFile | InputError | None]):
         owner: dict[str, Any] = {} if source else {"wearable": upload.wearable}
         if not person or len(staged.sources) > intake.MAX_WEARABLES:
             return owner
-        period = staged.sources[source].period
-        worn_by = {
-            one.participant for one in ownership.assignments_of(upload, source, period, None)
-        }
+        name, period = source or upload.wearable, staged.sources[source].period
+        worn_by = {one.participant for one in ownership.assignments_of(upload, name, period, None)}
         others = upload.study.participants.exclude(pk=person.pk).values_list("code", flat=True)
         walks = Walk.objects.filter(home=person.home).values_list("wearables", flat=True)
         spare = len(staged.sources) > 1 and not worn_by and find_name(source, [*w for w in walks])
@@ -127,10 +125,10 @@ class WearersStage(Stage[tuple[list[Segment], str]]):
         Upload.objects.filter(pk=upload.pk).update(problem=problem)
         before = list(upload.segments.select_related("participant__home"))
         gone = _shares(before) - _shares(segments)
-        upload.segments.all().delete()
-        Segment.objects.bulk_create(segments)
-        labels.follow_upload(upload)
-        localisers.withdraw_untaught(upload, f"{upload} was moved")
+        with localisers.following(upload, f"{upload} went to someone else"):
+            upload.segments.all().delete()
+            Segment.objects.bulk_create(segments)
+            labels.follow_upload(upload)
         ownership.mark_signals(upload, [*before, *segments])
         if any(person for person, *_ in gone):  # someone's pages show what is not theirs
             marking.mark_contested(upload)

@@ -1,6 +1,9 @@
-"""The stage that turns a finished walk into labels, once its recording is in."""
+"""The stage that finds the offset of a walk's clock, and turns its taps into labels."""
 
+from datetime import timedelta
 from typing import Any
+
+from django.db.models import QuerySet
 
 from clinic import queries
 from clinic.models import Job, Labels, Walk
@@ -13,23 +16,30 @@ from localisation.steps import step_at
 from localisation.track import label_steps, labelled_track
 from localisation.walk import CLOCKS_AGREE_S, clock_offset_s, stays_of
 
-TAPS = "Taps of the walk"
+_SAME_VISIT = timedelta(hours=12)
+_UNCONFIRMED = "Tapped on a phone whose clock could not be confirmed"
 
 
 class WalkStage(Stage[float | None]):
-    """Its result is the offset of the clocks, if the signals show it."""
+    """Its result is the offset of the clocks, if the signals show it.
+
+    A walk that was discarded or abandoned needs that too, to be kept out of the residents' days.
+    """
 
     version = 1
 
     def __init__(self, job: Job) -> None:
         assert job.walk
-        self.walk, self.home = job.walk, job.walk.setup.describe()
-        self.stays = stays_of(self.walk.taps)
-        self.signals = queries.signals_in(self.walk.segments(), *self.walk.searched)
+        self.walk = walk = job.walk
+        self.home, self.stays = walk.setup.describe(), stays_of(walk.taps)
+        self.signals = queries.signals_in(walk.segments(), *walk.searched) if walk.start else []
+        self.visit = _same_visit(walk)
+        known = self.visit.filter(clock__in=[Walk.Clock.TYPED, Walk.Clock.SIGNALS])
+        self.others_offset_s = known.values_list("offset_s", flat=True).order_by("start").last()
 
     def inputs(self) -> dict[str, Any]:
         return {
-            "walk": [self.walk.state, self.stays, self.walk.typed_offset_s],
+            "walk": [self.walk.state, self.stays, self.walk.typed_offset_s, self.others_offset_s],
             "home": [self.home.rooms, self.home.gateways],
             "signals": self.signals,
         }
@@ -44,33 +54,51 @@ class WalkStage(Stage[float | None]):
         return clock_offset_s(grid, labelled_track(table, self.home, starts.min(), stops.max()))
 
     def store(self, result: float | None) -> str:
-        if self.walk.state != Walk.State.FINISHED:
-            return ""
         with walks.changing(self.walk) as walk:
             before_s, walk.found_offset_s = walk.offset_s, result
-            if walk.typed_offset_s is not None:
-                walk.offset_s = walk.typed_offset_s
-            elif result is not None and abs(result - before_s) > CLOCKS_AGREE_S:
-                walk.offset_s = result if abs(result) > CLOCKS_AGREE_S else 0
-            if self.stays and walk.is_recorded():
-                self._label(walk, before_s)
-            else:
-                walk.offset_s = walk.offset_s if not walk.label_sets.exists() else before_s
-        marking.mark_candidates(walk.home)
+            walk.clock, walk.offset_s = self._clock(walk)
+            if walk.state == Walk.State.FINISHED and self.stays:
+                self._label(walk, round(1000 * (walk.offset_s - before_s)))
+        if walk.clock in (Walk.Clock.TYPED, Walk.Clock.SIGNALS):
+            for other in self.visit.filter(clock__in=["", Walk.Clock.OTHER_WALK]):
+                marking.mark_walk(other)
+        marking.mark_candidates(walk.home, only_assessed=walk.state != Walk.State.FINISHED)
         return ""
 
-    def _label(self, walk: Walk, before_s: float) -> None:
-        """Whoever finished the walk has approved its labels, unless that takes a second person."""
-        alone = not walk.home.study.needs_second_person
-        approval = "Approved by finishing the walk" * alone
-        if label_set := walk.label_sets.filter(name=TAPS).first():
-            latest = label_set.latest()
-            if walk.offset_s != before_s and latest.status in Labels.STANDING:
-                rows = intervals.shifted(latest.intervals, round(1000 * (walk.offset_s - before_s)))
-                change = f"Moved to a clock offset of {walk.offset_s:+g} s"
-                approval *= latest.status == Labels.Status.APPROVED
-                labels.add_version(label_set, rows, walk.author, change, approval=approval)
-        else:
+    def _clock(self, walk: Walk) -> tuple[str, float]:
+        if walk.typed_offset_s is not None:
+            return Walk.Clock.TYPED, walk.typed_offset_s
+        if (found_s := walk.found_offset_s) is not None:
+            near = (one for one in (walk.offset_s, 0) if abs(found_s - one) <= CLOCKS_AGREE_S)
+            return Walk.Clock.SIGNALS, next(near, found_s)
+        if self.others_offset_s is not None:
+            return Walk.Clock.OTHER_WALK, self.others_offset_s
+        # A recording that is retracted does not unsay what it showed of the clocks.
+        shown = walk.clock == Walk.Clock.SIGNALS and not self.signals
+        return (walk.clock, walk.offset_s) if shown else ("", 0)
+
+    def _label(self, walk: Walk, moved_ms: int) -> None:
+        """Finishing approves them, unless that takes a second person or the clock is unsure."""
+        trusted = bool(walk.clock) and not walk.home.study.needs_second_person
+        approval, author = "Approved by finishing the walk", walk.corrected_by or walk.author
+        label_set = walk.label_sets.filter(name=Walk.TAPS).first()
+        if not label_set and walk.is_recorded():
             rows = intervals.shifted(self.stays, round(1000 * walk.offset_s))
-            label_set = labels.new_set(walk, TAPS, rows[0][0])
-            labels.add_version(label_set, rows, walk.author, "Tapped on a phone", approval=approval)
+            label_set = labels.new_set(walk, Walk.TAPS, rows[0][0])
+            change = "Tapped on a phone" if walk.clock else _UNCONFIRMED
+            labels.add_version(label_set, rows, walk.author, change, approval=approval * trusted)
+        elif label_set and (last := label_set.standing() or label_set.latest()):
+            waited = last.change == _UNCONFIRMED and last.status == Labels.Status.SUBMITTED
+            if moved_ms or (waited and walk.clock):
+                trusted &= waited or last.status == Labels.Status.APPROVED
+                rows = intervals.shifted(last.intervals, moved_ms)
+                change = f"Set to a clock offset of {walk.offset_s:+g} s"
+                change = change if walk.clock else _UNCONFIRMED
+                labels.add_version(label_set, rows, author, change, approval=approval * trusted)
+
+
+def _same_visit(walk: Walk) -> QuerySet[Walk]:
+    if not walk.start:
+        return Walk.objects.none()
+    around = walk.start - _SAME_VISIT, walk.start + _SAME_VISIT
+    return walk.home.walks.filter(author=walk.author_id, start__range=around).exclude(pk=walk.pk)

@@ -32,7 +32,9 @@ def refresh(label_set: LabelSet) -> None:
             if _compare(first, second, stale.get(key)):
                 stale.pop(key, None)
     # One that has been reconciled is the record of how its result was made.
-    own.filter(pk__in=[one.pk for one in stale.values()], result=None).delete()
+    over = own.filter(pk__in=[one.pk for one in stale.values()])
+    Disagreement.objects.filter(comparison__in=over, settled_by=None).delete()
+    over.filter(result=None).delete()
 
 
 def tracks_of(first: Labels, second: Labels) -> tuple[Home, int, np.ndarray, np.ndarray]:
@@ -41,7 +43,7 @@ def tracks_of(first: Labels, second: Labels) -> tuple[Home, int, np.ndarray, np.
     start = max(start_ms, other_start_ms) // STEP_MS
     stop = max(start, min(min(end_ms, other_end_ms) // STEP_MS, start + steps_in(LONGEST_S)))
     home = first.label_set.home
-    described = home.setup_on(time_of(start).astimezone(home.zone).date()).describe()
+    described = home.setup_at(time_of(start)).describe()
     one, other = (
         labelled_track(intervals.table_of(labels.intervals), described, start, stop).room
         for labels in (first, second)

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q
 
-from clinic.models import Assignment, Participant, Segment, Setup, Upload, Walk
+from clinic.models import Assignment, Home, Participant, Segment, Setup, Upload, Walk
 from clinic.pipeline import marking
 from localisation.errors import InputError
 from localisation.home import fold
@@ -41,6 +41,27 @@ def save_participant(person: Participant) -> None:
 
 
 @transaction.atomic
+def remove_participant(person: Participant) -> None:
+    """Take back an enrolment, as in the wrong home."""
+    kinds = ("segments", "states", "doses", "excluded", "changes", "corrections")
+    labelled = person.home.label_sets.filter(participant=person).exists()
+    if labelled or any(getattr(person, kind).exists() for kind in kinds):
+        raise InputError(f"{person} has recordings, labels or records, so cannot be removed.")
+    for upload in person.study.uploads.only("owners"):
+        if any(owner.get("participant") == person.pk for owner in upload.owners.values()):
+            raise InputError(f"{person} is named as the owner of {upload}, so cannot be removed.")
+    person.delete()
+    marking.hurry(person.study)
+
+
+@transaction.atomic
+def remove_home(home: Home) -> None:
+    if home.participants.exists() or home.walks.exists() or Upload.objects.filter(home=home):
+        raise InputError("Only a home with no participants, walks or uploads can be removed.")
+    home.delete()
+
+
+@transaction.atomic
 def save_assignment(assignment: Assignment) -> None:
     before = Assignment.objects.filter(pk=assignment.pk).first()
     assignment.save()
@@ -58,7 +79,7 @@ def _mark(setup: Setup) -> None:
     home = setup.home
     for walk in home.walks.filter(state=Walk.State.FINISHED):
         marking.mark_walk(walk)
-    marking.mark_candidates(home, only_assessed=True)
+    marking.mark_candidates(home, only_assessed=not home.walks.exists())
     marking.mark_localisers(home)
     marking.mark_days_of_home(home)
     marking.hurry(home.study)

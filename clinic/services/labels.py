@@ -7,13 +7,14 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from clinic.models import Labels, LabelSet, Participant, Upload, User, Walk
+from clinic.models import Comparison, Labels, LabelSet, Participant, Upload, User, Walk
 from clinic.pipeline import marking
 from clinic.services import comparisons
 from localisation import intervals
 from localisation.errors import InputError
 from localisation.intervals import Interval, Rows
 
+_INSIDE = "The column true_room of a recording"
 CHANGED_MEANWHILE = "Nothing was saved: someone changed these labels meanwhile. They read as below."
 
 
@@ -70,10 +71,26 @@ def review(seen: Labels, user: User, *, approved: bool, reason: str) -> None:
         status=status, reviewer=user, reviewed_at=timezone.now(), review_note=reason
     )
     comparisons.refresh(label_set)
-    for settled in label_set.reconciles.all() if approved else ():
-        for source in (settled.first.label_set, settled.second.label_set):
-            withdraw(source.versions.all(), f"{label_set} takes its place")
+    for comparison in label_set.reconciles.all():
+        _replace_sources(comparison, label_set)
     marking.mark_localisers(label_set.home)
+
+
+def _replace_sources(comparison: Comparison, result: LabelSet) -> None:
+    """Two annotators' labels are withdrawn for as long as their reconciliation is approved."""
+    sources = comparison.first.label_set, comparison.second.label_set
+    versions, reason = Labels.objects.filter(label_set__in=sources), f"{result} takes its place"
+    replaced = versions.filter(status=Labels.Status.WITHDRAWN, withdrawn_because=reason)
+    if not result.versions.in_force().exists():
+        replaced.exclude(reviewed_at=None).update(
+            status=Labels.Status.APPROVED, withdrawn_because=""
+        )
+        replaced.update(status=Labels.Status.SUBMITTED, withdrawn_because="")
+    elif not replaced.exists():
+        standing = [one.pk for source in sources if (one := source.standing())]
+        if standing != comparison.reconciled:
+            raise InputError("The labels that these came from have changed. Reconcile them again.")
+        withdraw(versions.filter(status__in=Labels.STANDING), reason)
 
 
 def withdraw(versions: QuerySet[Labels], reason: str) -> None:
@@ -89,17 +106,23 @@ def follow_upload(upload: Upload) -> None:
     theirs = Labels.objects.filter(upload=upload).exclude(status=Labels.Status.WITHDRAWN)
     left = {one.label_set: one.intervals for one in theirs.order_by("-version")}
     for source, person, rows in _labels_inside(upload):
-        same = [one for one, had in left.items() if intervals.tidied(had) == rows]
-        if label_set := min(same, key=lambda one: one.participant != person, default=None):
-            del left[label_set]
-            if label_set.participant != person:
-                label_set.participant, label_set.home = person, person.home
-                label_set.save()
-                comparisons.refresh(label_set)
-        else:
-            label_set = new_set(person, f"{upload} {source}".strip(), rows[0][0])
-            change = "The column true_room of a recording"
-            add_version(label_set, rows, upload.uploaded_by, change, upload=upload)
+        name = f"{upload} {source}".strip()
+        same = [
+            one
+            for one, had in left.items()
+            if intervals.tidied(had) == rows or (one.participant, one.name) == (person, name)
+        ]
+        label_set = min(same, key=lambda one: one.participant != person, default=None)
+        label_set = label_set or new_set(person, name, rows[0][0])
+        if label_set.participant != person:
+            label_set.participant, label_set.home = person, person.home
+            label_set.save()
+            comparisons.refresh(label_set)
+        left.pop(label_set, None)
+        # Their period may have changed. What a reviewer has made of them is left alone.
+        last = label_set.versions.order_by("version").last()
+        if not last or (last.change == _INSIDE and intervals.tidied(last.intervals) != rows):
+            add_version(label_set, rows, upload.uploaded_by, _INSIDE, upload=upload)
     withdraw(theirs.filter(label_set__in=left), f"{upload} was retracted, or is someone else's")
 
 

@@ -1,5 +1,8 @@
 """A set-up's localiser changes only when someone asks for it, or its recordings are withdrawn."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.db import transaction
 from django.utils import timezone
 
@@ -31,14 +34,28 @@ def accept(candidate: Localiser, user: User, because: str) -> None:
     marking.hurry(home.study)
 
 
-def withdraw_untaught(upload: Upload, reason: str) -> None:
-    """Withdraw each localiser that learnt from signals of an upload which it should not have."""
-    pieces = set(upload.segments.values_list("checksum", flat=True))
+@contextmanager
+def following(upload: Upload, reason: str) -> Iterator[None]:
+    """Withdraw each localiser whose labels lose, in this block, signals that it learnt from."""
     standing = Localiser.objects.filter(setup__home__study=upload.study_id, withdrawn="")
-    for localiser in standing.select_related("setup__home").defer("report"):
-        learnt = pieces & Training.pieces_in(localiser.inputs)
-        if learnt and learnt - Training.pieces_in(Training(localiser.setup).inputs()):
+    pieces = set(upload.segments.values_list("checksum", flat=True))
+    learnt = {
+        one: own
+        for one in standing.select_related("setup__home").defer("report")
+        if (own := pieces & Training.pieces_in(one.inputs))
+    }
+
+    def labelled(localiser: Localiser) -> set[str]:
+        return Training.pieces_in(Training(localiser.setup).inputs())
+
+    if upload.state != Upload.State.RETRACTED:  # labels that went earlier are no reason
+        learnt = {one: own & labelled(one) for one, own in learnt.items()}
+    yield
+    for localiser, own in learnt.items():
+        if own - labelled(localiser):
+            home = localiser.setup.home
             standing.filter(pk=localiser.pk).update(withdrawn=reason)
-            marking.mark_candidates(localiser.setup.home)
-            marking.mark_localisers(localiser.setup.home)
-            marking.mark_days_of_home(localiser.setup.home)
+            marking.mark_candidates(home)
+            marking.mark_localisers(home)
+            marking.mark_days_of_home(home)
+            marking.hurry(home.study)

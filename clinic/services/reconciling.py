@@ -53,6 +53,7 @@ def reconcile(comparison: Comparison, user: User) -> Labels:
     if not comparison.result:
         name = f"{first.label_set} and {second.label_set}, reconciled"[:600]
         comparison.result = labels.new_set(first.label_set.subject, name, first.label_set.zero_ms)
-        comparison.save()
+    comparison.reconciled = [first.pk, second.pk]
+    comparison.save()
     rows = intervals.joined([*intervals.intervals_of(agreed), *beyond])
     return labels.add_version(comparison.result, rows, user, f"Reconciled {first} with {second}")

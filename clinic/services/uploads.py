@@ -29,7 +29,11 @@ def begin(study: Study, user: User, name: str, size: int, stamp: str, **said: An
     unfinished = study.uploads.filter(state=Upload.State.RECEIVING)
     file = {"uploaded_by": user, "name": name, "size": size, "stamp": stamp}
     if upload := unfinished.filter(**file).first():
-        unfinished.filter(pk=upload.pk).update(**said)
+        # The page has been reloaded, so what is not said again still holds.
+        whose = ("timezone", "home", "participant")
+        kept = whose if upload.participant_id and not said["participant"] else ()
+        news = {name: one for name, one in said.items() if one and name not in kept}
+        unfinished.filter(pk=upload.pk).update(**news)
         return upload
     if not size:
         raise InputError("is empty")
@@ -104,10 +108,10 @@ def retract(upload: Upload, user: User, reason: str) -> None:
     upload.state, upload.problem = Upload.State.RETRACTED, ""
     _note(upload, user, f"retracted it: {reason}")
     before = list(upload.segments.select_related("participant__home"))
-    upload.segments.update(participant=None)
     marking.mark_contested(upload)
-    labels.follow_upload(upload)
-    localisers.withdraw_untaught(upload, f"{upload} was retracted")
+    with localisers.following(upload, f"{upload} was retracted"):
+        upload.segments.update(participant=None)
+        labels.follow_upload(upload)
     ownership.mark_signals(upload, before)
     marking.hurry(upload.study)
 

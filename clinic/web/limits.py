@@ -14,6 +14,7 @@ def limit_size(respond: View) -> View:
         length = request.headers.get("Content-Length", "")
         if length.isdecimal() and int(length[:20]) > MAX_REQUEST_BYTES:
             words = f"That is larger than the limit of {MAX_REQUEST_BYTES // 2**20} MiB."
+            words += " Nothing was stored. Go back, and send it in parts."
             return HttpResponse(words, "text/plain", 413)
         return respond(request)
 

@@ -201,7 +201,8 @@ class Table:
         self.refuse(
             (text != "") & (ms == NO_TIME),
             column,
-            "is not a date and time, such as 2026-03-04 10:00, that the home's clocks showed",
+            "is not a date and time that the home's clocks showed, with the year in full, "
+            "such as 2026-03-04 10:00",
         )
         self.refuse(repeated, column, "came twice, as the clocks went back; add its UTC offset")
         return pd.Series(ms.view("M8[ms]"), text.index).dt.tz_localize("UTC")

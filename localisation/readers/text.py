@@ -18,7 +18,11 @@ MAX_COLUMNS = 500
 MAX_UNREADABLE_SHARE = 0.05  # more than this is a wrong file, not a few bad rows
 _MAX_TITLE_ROWS, _HEAD_CHARACTERS = 50, 2**20
 _DELIMITERS = ",;\t|"
-_OTHER_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip archive or a workbook"}
+_OTHER_FORMATS = {
+    b"%PDF": "a PDF",
+    b"\xd0\xcf\x11\xe0": "an old or locked Office file",
+    b"PK\x03\x04": "a zip archive or a workbook",
+}
 _TYPED_WITH_SPACES = {
     name.replace("_", " "): name
     for name in ("true_room", "dose_mg", "years_since_diagnosis", "updrs3_on", "updrs3_off")
@@ -72,7 +76,11 @@ def widest_names(text: str) -> HeaderCheck:
     """Return the check for a header of unknown names: the widest row with nothing like a number."""
 
     def width(cells: Sequence[str]) -> int:
-        return 0 if any(cell[:1].isdigit() for cell in cells) else sum(map(bool, cells))
+        return (
+            0
+            if any(cell[:1].isdigit() or cell.endswith(":") for cell in cells)
+            else sum(map(bool, cells))
+        )
 
     widest = max([1, *(width(row.columns) for row in _first_rows(text))])
     return lambda cells: None if width(cells) == widest else "has no row of column names"

@@ -59,6 +59,6 @@ def _as_text(cell: Any) -> str:
         case datetime():
             return value.isoformat(" ")
         case timedelta():
-            return str(value.total_seconds())
+            return (datetime.min + value).time().isoformat() if value.days == 0 else str(value)
         case _:
             return " ".join(str(value).split())

@@ -172,6 +172,18 @@ def test_spheres_annotators_are_compared_and_reconciled(
     result = Comparison.objects.get().result
     worst = intervals.within(result.latest().intervals, queue[0].start_ms, queue[0].end_ms)
     assert {room for *_, room in worst} == {queue[0].second_room} - {""}
+    original = comparison.first.label_set
+    act(original, "remove", "?edit=0")
+    assert "Reconcile them again" in act(result, "approve")
+    act(original, "reject", reason="A slip")
+    post("admin:clinic_comparison_change", comparison.pk)
+    for row in Disagreement.objects.filter(settled_by=None):
+        client.post(
+            reverse("admin:clinic_disagreement_change", args=[row.pk]), {"choice": "halfway"}
+        )
+    act(result, "approve")
+    act(result, "reject", reason="Second thoughts")
+    assert Labels.objects.in_force().get(label_set__participant__code="S1").label_set == original
     assert "two different labels" not in act(result, "approve")
     assert Labels.objects.in_force().get(label_set__participant__code="S1").label_set == result
     Study.objects.update(name="sphere")

@@ -105,3 +105,18 @@ def test_a_retraction_takes_only_the_rows_that_no_other_source_has(nurse, sheet,
     assert [dose.time.hour for dose in Dose.objects.all()] == [7, 9, 10]
     post("sheet", second, reason="Wrong week")
     assert [dose.time.hour for dose in Dose.objects.all()] == [7]
+
+
+def test_title_rows_other_states_and_likely_mistakes(nurse, sheet, read):
+    rows = ["5 Jan 2026,11:30,1:00,OFF", "5 Jan 2026,12:00,12:30,ON", "5 Jan 2026,1:00,2:00,asleep"]
+    text = "Kept,by,a,carer\ndate,from,to,state\n" + "\n".join([*rows, "5 Jan 2035,8:00,9:00,ON\n"])
+    pk = sheet("states", text.encode())
+    assert "which state “asleep” is" in read("sheet", pk, participant="all PD1")
+    said = read("sheet", pk, participant="all PD1", **{"name-asleep": "left out"})
+    for words in (
+        "3: OFF for over 8",
+        "4: both ON and OFF",
+        "6: a time that has not",
+        "Import 3 rows",
+    ):
+        assert words in said

@@ -17,9 +17,9 @@ BAND = "recordings/HC1-left/2025-06-02-rssi.parquet"
 def walked(client, folder, post):
     """Tap the simulated walk on a phone whose clock is behind, and finish it."""
 
-    def walked(behind_s=0, band="hc1-left"):
+    def walked(behind_s=0, band="hc1-left", stays=None):
         post("start_walk", Home.objects.get().pk, wearables=band)
-        labels = pd.read_csv(folder / "labels/house.csv", parse_dates=["start", "end"])
+        labels = pd.read_csv(folder / "labels/house.csv", parse_dates=["start", "end"])[:stays]
         times = [*unix_ms(labels.start), unix_ms(labels.end)[-1]]
         taps = [
             [int(ms) - 1000 * behind_s, room]
@@ -132,10 +132,103 @@ def test_a_moved_gateway_leaves_earlier_results_and_shows_as_a_break(
     post("setup", first.pk, name="house", rooms="x, y", gateways="other")
     assert Setup.objects.get().describe() == first.describe()
     layout = {name: ", ".join(getattr(first, name)) for name in ("rooms", "hubs", "gateways")}
-    post("change_home", home.pk, applies_from="2025-06-03", note="Moved to the shelf", **layout)
+    post(
+        "change_home",
+        home.pk,
+        applies_from="2025-06-03",
+        applies_at="00:00",
+        note="Moved to the shelf",
+        **layout,
+    )
     run("nightly")
     assert set(Day.objects.exclude(localiser=None)) == earlier
     assert "set-up changed" in read("participant", Participant.objects.get(code="PD1").pk)
     post("setup", Setup.objects.last().pk, remove="")
     run("nightly")
     assert export()["windows.csv"] == before["windows.csv"]
+
+
+def test_a_short_walk_takes_the_visits_clock_or_waits(
+    nurse, folder, walked, send, run, post, member
+):
+    def offsets():
+        run("nightly", "--only=uploads")
+        sets = short.label_sets.all()
+        rows = [one.intervals[0][0] for one in Labels.objects.in_force().filter(label_set__in=sets)]
+        return [round((began_ms - start_ms) / 1000) for start_ms in rows]
+
+    short, began_ms = walked(behind_s=200, stays=6)
+    send(folder / BAND)
+    assert offsets() == []
+    assert Labels.objects.get().status == "submitted"
+    whole, _ = walked(behind_s=200)
+    post("walk", whole.pk, discard="")
+    assert offsets() == [0]
+    whole.refresh_from_db()
+    assert whole.offset_s == pytest.approx(200, abs=1)
+
+    member("researcher")
+    post("walk", short.pk, wearables="HC1-left", typed_offset_s=190)
+    assert offsets() == [10]
+    assert Labels.objects.in_force().get().author.username == "researcher"
+    post("walk", short.pk, wearables="HC1-left")
+    assert offsets() == [0]
+
+
+def test_only_the_loss_of_its_signals_withdraws_a_localiser(nurse, folder, walked, send, run, post):
+    person, home = Participant.objects.get(code="HC1"), Home.objects.get()
+    worn = {
+        "participant": person.pk,
+        "wearable": "HC1-left",
+        "wrist": "left",
+        "start": "2025-06-01T00:00",
+    }
+    post("assign", home.pk, **worn)
+    walk, _ = walked()
+    send(folder / BAND)
+    run("nightly", "--only=training")
+    first = Setup.objects.get()
+    post("acceptance", first.pk, accept=first.candidate().pk, reason="A trial")
+
+    layout = {name: ", ".join(getattr(first, name)) for name in ("rooms", "hubs", "gateways")}
+    post(
+        "change_home",
+        home.pk,
+        applies_from="2025-06-02",
+        applies_at="07:00",
+        note="Moved",
+        **layout,
+    )
+    run("nightly")
+    assert not Setup.objects.last().candidate() and not first.candidate()
+
+    post("walk", walk.pk, discard="")
+    post("assignment", person.assignments.get().pk, end="2025-09-01T00:00", **worn)
+    run("nightly")
+    assert first.localiser()
+
+
+def test_a_band_that_is_assigned_in_another_home_gives_nobody_the_walk(
+    nurse, folder, walked, send, run, post, read
+):
+    walk, _ = walked()
+    study = Study.objects.get()
+    layout = {"timezone": "Europe/London", "rooms": "a, b", "gateways": "kitchen-1"}
+    post("new_home", study.pk, name="other", **layout)
+    other = Home.objects.get(name="other")
+    lender = other.participants.create(study=study, code="X", group="HC")
+    post(
+        "assign",
+        other.pk,
+        participant=lender.pk,
+        wearable="HC1-left",
+        wrist="left",
+        start="2025-06-01T00:00",
+    )
+    assert "End that first" in post("start_walk", walk.home_id, wearables="HC1-left")
+    send(folder / BAND)
+    run("nightly")
+    assert "who lives elsewhere" in read("walk", walk.pk)
+    assert "staff walked" in lender.days.get().windows.first().unusable_reason
+    assert "cannot be removed" in post("details", lender.pk, remove="")
+    assert "PD1 was removed" in post("details", Participant.objects.get(code="PD1").pk, remove="")

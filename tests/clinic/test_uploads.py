@@ -41,14 +41,20 @@ def test_files_sent_on_the_page_give_the_results_of_an_import(
 
 def test_an_upload_resumes_and_a_chunk_may_come_twice(client, nurse, folder, run):
     data, address = (folder / RSSI).read_bytes(), f"/studies/{Study.objects.get().pk}/uploads/"
-    said = {"whose": "assigned", "name": "a", "size": len(data), "stamp": "1"}
+    said = {
+        "whose": Participant.objects.get(code="PD1").pk,
+        "name": "a",
+        "size": len(data),
+        "stamp": "1",
+    }
     chunks = client.post(address, said).json()["chunks"]
     for offset, status in ((0, 200), (0, 200), (2000, 409), (500, 200), ("x", 409)):
         part = data[offset:][:1000] if offset != "x" else b"x"
         assert client.put(f"{chunks}?offset={offset}", part).status_code == status
     assert client.put(f"{chunks}?offset=1500", data).status_code == 400
     assert client.put(f"{chunks}?offset=0", bytes(11 * 2**20)).status_code == 413
-    assert client.post(address, said).json()["offset"] == 1500
+    assert client.post(address, said | {"whose": "assigned"}).json()["offset"] == 1500
+    assert Upload.objects.get().participant.code == "PD1"
     assert client.post(address, said | {"stamp": "2"}).json()["offset"] == 0
     assert client.put(f"{chunks}?offset=1500", data[1500:]).json()["done"]
     run("nightly", "--only=uploads")

@@ -65,7 +65,7 @@ def test_a_method_that_is_late_at_each_exit_gets_that_error(walk):
         ({"confusion_s": [[9, 0, 0, 0], [0, 90, 110, 0], [0, 0, 99, 0]]}, Grade.POOR, "b for 55%"),
         ({"confusion_s": [[9, 0, 0, 0], [0, 99, 0, 0], [0, 0, 0, 0]]}, Grade.LIMITED, "time in b"),
         ({"visited_once": ["a"]}, Grade.LIMITED, "only once"),
-        ({"crossings": 3, "errors_s": [0, 0, 0]}, Grade.POOR, "Only 3 crossings"),
+        ({"crossings": 3, "errors_s": [0, 0, 0]}, Grade.POOR, "the labels have 3"),
         ({"errors_s": [1] * 9}, Grade.LIMITED, "9 of 12"),
         ({"false_crossings": 6}, Grade.POOR, "6 crossings were claimed"),
         ({"errors_s": [-4, 4] * 6}, Grade.LIMITED, "out by 4.0 s"),

@@ -101,7 +101,7 @@ function warning() {
     return `A stay of over ${plan.longestStayS / 60} minutes is left out. Tap Pause, and then the room that you are in.`;
   }
   const touch = plan.doors.some((door) => door.includes(before) && door.includes(here));
-  return before && here && plan.doors.length && !touch ? `No door joins ${before} and ${here}. If you missed a tap, undo this one and tap Pause.` : "";
+  return before && here && plan.doors.length && !touch ? `No door joins ${before} and ${here}. Missed a tap? Undo, and tap Pause.` : "";
 }
 
 function write(element, text) {
@@ -126,9 +126,8 @@ function draw() {
   const unsent = sentRevision < walk.revision;
   $("saved").classList.toggle("unsent", unsent && Boolean(trouble));
   write($("saved"), unsent && trouble ? `The taps are safe on this phone. ${trouble}` : `${walk.taps.length} taps, ${unsent ? "being sent" : "all sent"}.`);
-  write($("next"), advice(here, left));
-  write($("warning"), warning());
-  $("warning").hidden = !warning();
+  write($("next"), warning() || advice(here, left));
+  $("next").classList.toggle("wrong", Boolean(warning()));
   $("undo").disabled = $("finish").disabled = walk.finished || !walk.taps.length;
 }
 

@@ -58,6 +58,8 @@ def review_figure(
         }
         for row, (_, rows) in enumerate(tracks)
     ]
+    key = {"type": "bar", "orientation": "h", "x": [None], "y": [None]}
+    traces += [key | {"name": plain(r), "marker": {"color": c}} for r, c in colours.items()]
     first_s = seconds(signals.start_ms)
     along = {"type": "scatter", "mode": "lines", "x0": first_s + 0.5, "dx": 1}
     for name, level_dbm, line in zip(signals.gateways, signals.level_dbm.T, cycle(_LINES)):

@@ -58,6 +58,11 @@ class SetupForm(forms.Form):
     name = NameField("Name of the home", help_text="A code, not an address.")
     timezone = forms.ChoiceField(label="Time zone", choices=_zones)
     applies_from = DateField(label="From", help_text="Earlier days keep their results.")
+    applies_at = forms.TimeField(
+        label="At",
+        widget=forms.TimeInput({"type": "time"}, "%H:%M"),
+        help_text="When it was done. Walks before that teach the earlier set-up.",
+    )
     note = NameField("What changed", max_length=200, help_text="Such as which gateway was moved.")
     rooms = NamesField(
         "Rooms", help_text="With commas between them, like kitchen, living, bedroom."
@@ -83,18 +88,20 @@ class SetupForm(forms.Form):
         initial = {name: getattr(shown, name) for name in (*_LAYOUT, "pairs")}
         initial |= {"rooms": [room for room in shown.rooms or [] if room not in shown.hubs]}
         initial |= {"name": self.home.name, "timezone": self.home.timezone, "note": setup.note}
+        initial["applies_at"] = setup.applies_at if setup.pk else None
         super().__init__(data, initial=initial | {"applies_from": setup.applies_from})
-        for name in ("name", "timezone") if setup.is_a_change else ("applies_from", "note"):
+        for name in (
+            ("name", "timezone") if setup.is_a_change else ("applies_from", "applies_at", "note")
+        ):
             del self.fields[name]
         if "timezone" in self.fields and self.home.timezone not in dict(_zones()):
             self.fields["timezone"] = forms.CharField(label="Time zone")  # as a folder spelt it
         self.is_fixed = bool(setup.pk and setup.localiser())
-        for name, locked in {
-            "applies_from": self.is_fixed,
-            "timezone": _has_times(self.home),
-        }.items():
-            if locked and name in self.fields:
-                self.fields[name].disabled = True
+        locked = ["applies_from", "applies_at"] * self.is_fixed + ["timezone"] * _has_times(
+            self.home
+        )
+        for name in self.fields.keys() & locked:
+            self.fields[name].disabled = True
         self.kept = {name: getattr(setup, name) for name in _LAYOUT if self.is_fixed}
         for name in self.kept:
             del self.fields[name]

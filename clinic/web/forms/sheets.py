@@ -94,7 +94,11 @@ class DiaryPreview(Preview):
     def read(self, path: Path) -> pd.DataFrame:
         names = list(sheets_of(path)) if is_workbook(path) else []
         sheet = self.choose("sheet", "Sheet", _same(names), names[0]) if len(names) > 1 else ""
-        self.table = whole = Table.read(path, sheet=sheet)
+        try:
+            whole = Table.read(path, diaries.lacks_times, sheet)
+        except InputError:  # its columns may have any names
+            whole = Table.read(path, sheet=sheet)
+        self.table = whole
         header = [name for name in whole.rows if name]
         columns = {f"={name}": f"Column “{name}”" for name in header}
         people = {person.code: person for person in self.sheet.study.participants.order_by("code")}
@@ -127,10 +131,15 @@ class DiaryPreview(Preview):
         return self._read(table, people)
 
     def _read(self, table: Table, people: dict[str, Participant]) -> pd.DataFrame:
-        named = table.rows.participant
-        named = named[(named != "") & (named.index != table.short_line)]
-        codes = self.match(named, people, "participant")
-        rows = table.rows.drop(codes.index[codes.isna()]).assign(participant=codes).fillna("")
+        rows = table.rows.copy()
+        for column, known in {"participant": list(people), "state": [ON, OFF]}.items():
+            if column in rows:
+                named = rows[column][(rows[column] != "") & (rows.index != table.short_line)]
+                matched = self.match(named, known, column).astype(object)
+                rows = rows.drop(matched.index[matched.isna()])
+                rows.loc[matched.dropna().index, column] = matched.dropna()
+        if rows.empty:
+            return rows
         read = diaries.read_states if self.sheet.kind == Sheet.Kind.STATES else diaries.read_doses
 
         def with_people(part: Table) -> pd.DataFrame:
@@ -139,7 +148,7 @@ class DiaryPreview(Preview):
             return read(part, zones).assign(participant=whose).iloc[:, [-1, 0, 1, 2]]
 
         found, aside = replace(table, rows=rows).log(with_people)
-        self.notes += aside
+        self.notes += [*aside, *diaries.doubts(found, timezone.now())]
         return found
 
 

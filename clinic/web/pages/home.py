@@ -7,7 +7,6 @@ from django.urls import reverse
 from clinic.models import Assignment, Home, Job, Labels, Walk
 from clinic.web.charts.plan import plan_of
 from clinic.web.pages.acceptance import verdict_of
-from medstate.rules import on_the_hour
 
 
 @dataclass(frozen=True)
@@ -36,16 +35,10 @@ class HomePage:
 
     def _steps(self) -> list[Step]:
         home, setup, taught = self.home, self.setup, bool(self.localiser)
-        since = on_the_hour(setup.applies_from, 0, home.zone) if setup.is_a_change else None
-        walks = [
-            walk
-            for walk in self.walks
-            if walk.state == Walk.State.FINISHED
-            and walk.start
-            and walk.start >= (since or walk.start)
-        ]
+        finished = (walk for walk in self.walks if walk.state == Walk.State.FINISHED)
+        walks = [walk for walk in finished if walk.start and walk.start >= setup.begins]
         versions = Labels.objects.filter(label_set__home=home, status__in=Labels.STANDING)
-        labels = [one for one in versions if not since or one.span_ms[1] > 1000 * since.timestamp()]
+        labels = [one for one in versions if one.span_ms[1] > 1000 * setup.begins.timestamp()]
         approved = any(one.status == Labels.Status.APPROVED for one in labels)
         walk_url = reverse("walk", args=[walks[0].pk]) if walks else "#walks"
         has_bands = bool(self.assignments) or any(one.segments.exists() for one in self.residents)

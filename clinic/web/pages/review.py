@@ -112,7 +112,7 @@ def _observed(
 ) -> tuple[SignalGrid, Localiser | None, RoomTrack | None]:
     start, stop = (ms // 1000 * SECOND for ms in (start_ms, end_ms))
     home = label_set.home
-    setup = home.setup_on(time_of(start + _CONTEXT_MS // STEP_MS).astimezone(home.zone).date())
+    setup = home.setup_at(time_of((start + stop) // 2))
     signals = queries.signals_in(label_set.segments(), time_of(start), time_of(stop))
     grid = build_grid(queries.load_recordings(signals), setup.gateways, start, stop)
     model = setup.localiser() or setup.candidate()

@@ -84,6 +84,10 @@ def change(request: HttpRequest, pk: int) -> HttpResponse:
 @form_view
 def setup(request: HttpRequest, pk: int) -> HttpResponse:
     found = setup_or_404(request, pk)
+    if "remove" in request.POST and not found.is_a_change:
+        with reporting(request, "The home was removed."):
+            service.remove_home(found.home)
+        return redirect("homes", found.home.study_id)
     if "remove" in request.POST:
         with reporting(request, "The change was removed."):
             service.remove_setup(found)
@@ -95,7 +99,8 @@ def setup(request: HttpRequest, pk: int) -> HttpResponse:
         None,
         title=f"Correct the set-up of {found}",
         intro=fixed if found.localiser() else "",
-        removal=found.is_a_change and not found.localiser() and "Remove this change?",
+        removal=not found.localiser()
+        and f"Remove this {'change' if found.is_a_change else 'home'}?",
     )
 
 
@@ -104,13 +109,19 @@ def enrol(request: HttpRequest, pk: int) -> HttpResponse:
     theirs = home_or_404(request, pk)
     today = timezone.localdate(timezone=theirs.zone)
     person = Participant(study=theirs.study, home=theirs, enrolled=today)
-    return _participant(request, person, f"Enrol someone in {theirs}")
+    return _participant(request, person, title=f"Enrol someone in {theirs}")
 
 
 @form_view
 def details(request: HttpRequest, pk: int) -> HttpResponse:
     person = participant_or_404(request, pk)
-    return _participant(request, person, f"Correct the details of {person}")
+    if "remove" in request.POST:
+        require(request, person.study, "set_up")
+        with reporting(request, f"{person} was removed."):
+            service.remove_participant(person)
+        return redirect("home", person.home_id)
+    removal = "Remove this person? That is possible only while they have no data."
+    return _participant(request, person, title=f"Correct the details of {person}", removal=removal)
 
 
 @form_view
@@ -141,13 +152,13 @@ def _describe(request: HttpRequest, setup: Setup, like: Setup | None, **page: An
     return show(request, "form", study=setup.home.study, form=form, back=back, **page)
 
 
-def _participant(request: HttpRequest, person: Participant, title: str) -> HttpResponse:
+def _participant(request: HttpRequest, person: Participant, **page: Any) -> HttpResponse:
     require(request, person.study, "set_up")
     form = ParticipantForm(posted(request), person)
     if form.is_valid():
         service.save_participant(person)
         return _done(request, person.home)
-    return _form(request, person.home, form=form, title=title)
+    return _form(request, person.home, form=form, **page)
 
 
 def _assignment(request: HttpRequest, home: Home, worn: Assignment, **page: Any) -> HttpResponse:

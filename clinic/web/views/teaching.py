@@ -40,7 +40,14 @@ def start(request: HttpRequest, pk: int) -> HttpResponse:
     if not form.is_valid():
         messages.error(request, "Name the band that you will wear, as the recordings do.")
         return redirect("home", pk)
-    return redirect("phone", home.walks.create(author=user_of(request), **form.cleaned_data).pk)
+    new = Walk(home=home, author=user_of(request), **form.cleaned_data)
+    for one in new.borrowed():
+        messages.error(
+            request, f"{one} is still assigned, in {one.participant.home}. End that first."
+        )
+        return redirect("home", pk)
+    new.save()
+    return redirect("phone", new.pk)
 
 
 @require_safe
@@ -86,9 +93,12 @@ def walk(request: HttpRequest, pk: int) -> HttpResponse:
         walks.discard(shown)
         messages.success(request, "The walk was discarded. Nothing more is learnt from it.")
         return redirect("home", shown.home_id)
+    if "forget" in request.POST:
+        walks.forget(shown)
+        return redirect("home", shown.home_id)
     form = ClockForm(posted(request), initial=vars(shown))
     if form.is_valid():
-        walks.correct(shown, **form.cleaned_data)
+        walks.correct(shown, user_of(request), **form.cleaned_data)
         messages.success(request, "Saved.")
         return redirect("walk", pk)
     labels = [one.latest() for one in shown.label_sets.order_by("pk")]
