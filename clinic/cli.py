@@ -7,8 +7,9 @@ import sys
 from importlib.metadata import version
 
 lazy import django
+lazy from django.conf import settings
 lazy from django.core.exceptions import ImproperlyConfigured
-lazy from django.core.management import execute_from_command_line, get_commands
+lazy from django.core.management import execute_from_command_line, get_commands, load_command_class
 lazy from django.db import OperationalError
 
 lazy from clinic.database import migrate
@@ -24,9 +25,15 @@ usage: homegait COMMAND [options]
   serve            serve the site on this machine
   createsuperuser  make an account that can sign in
 
+These two need no database, and store nothing but what they write to --out:
+
+  evaluate         compare the papers' methods on a study folder
+  environment      tell a hall from a corridor by signal strength
+
 `homegait COMMAND --help` explains one, and `homegait help` lists Django's other commands.
 Everything is stored in the folder HOMEGAIT_DATA, or else in your user data folder."""
 
+_STANDALONE = {"evaluate", "environment"}
 _NEED_NO_TABLES = {"check", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 
 
@@ -44,10 +51,14 @@ def main() -> None:
 
 
 def _run(arguments: list[str]) -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "clinic.settings")
     # Searching the libraries' objects for garbage, as they load and at exit, takes a second.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    if arguments[0] in _STANDALONE:
+        settings.configure()  # ours would make the data folder
+        load_command_class("clinic", arguments[0]).run_from_argv(["homegait", *arguments])
+        return
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "clinic.settings")
     try:
         django.setup()
         asks_for_help = {"-h", "--help"} & set(arguments)

@@ -1,38 +1,58 @@
 """The random forest that Jovan et al. 2023 compare with: one room for each flattened frame.
 
-The paper searches 200 or 250 trees and leaves of 1 or 5 frames; this takes the first of each.
+The paper also searches for a warm start, which changes nothing in a forest that is fitted once.
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import skops.io
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
+lazy import skops.io
 
 from localisation import frames
 from localisation.grid import SignalGrid
 from localisation.home import Home
 from localisation.localiser import Lesson, Method
-from localisation.track import UNKNOWN
+
+_FOLDS, _BLOCK_FRAMES = 5, 4  # a random split would leak neighbours
 
 
+@dataclass
 class ForestMethod(Method):
-    forest: RandomForestClassifier
-    wrists: int
+    """With more than one value of a setting, cross-validation chooses."""
+
+    trees: Sequence[int] = (200,)
+    leaf_frames: Sequence[int] = (1,)
+
+    @classmethod
+    def as_published(cls) -> Self:
+        return cls(trees=(200, 250), leaf_frames=(1, 5))
 
     def fit(self, home: Home, lessons: Sequence[Lesson], seed: int) -> None:
         self.wrists = frames.wrists_in(lessons)
         inputs, rooms = frames.labelled_frames(lessons, self.wrists)
-        commonest = [np.bincount(frame[frame != UNKNOWN]).argmax() for frame in rooms]
-        self.forest = RandomForestClassifier(n_estimators=200, random_state=seed)
-        self.forest.fit(inputs.reshape(len(inputs), -1), commonest)
+        taught = inputs.reshape(len(inputs), -1), frames.commonest(rooms)
+        self.forest = RandomForestClassifier(
+            self.trees[0], min_samples_leaf=self.leaf_frames[0], random_state=seed
+        )
+        if len(self.trees) * len(self.leaf_frames) > 1:
+            settings = {"n_estimators": self.trees, "min_samples_leaf": self.leaf_frames}
+            folds = PredefinedSplit(np.arange(len(inputs)) // _BLOCK_FRAMES % _FOLDS)
+            self.forest = GridSearchCV(self.forest, settings, cv=folds).fit(*taught).best_estimator_
+        else:
+            self.forest.fit(*taught)
 
     def predict(self, home: Home, grid: SignalGrid) -> tuple[np.ndarray, np.ndarray]:
         inputs = frames.to_frames(frames.paper_inputs(grid, self.wrists), grid.start)
         votes = self.forest.predict_proba(inputs.reshape(len(inputs), -1))
-        votes = frames.from_frames(np.repeat(votes[:, None], frames.FRAME_STEPS, axis=1), grid)
-        return self.forest.classes_[votes.argmax(axis=1)], votes.max(axis=1)
+        winner, share = frames.likeliest(votes, grid)
+        return self.forest.classes_[winner], share
+
+    def choices(self) -> dict[str, Any]:
+        return {"trees": self.forest.n_estimators, "leaf_frames": self.forest.min_samples_leaf}
 
     def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         stored = np.frombuffer(skops.io.dumps(self.forest), np.uint8)

@@ -18,8 +18,8 @@ def wrists_in(lessons: Sequence[Lesson]) -> int:
 
 def paper_inputs(grid: SignalGrid, wrists: int) -> np.ndarray:
     """Return, for each step, every wrist's signal strengths and then every wrist's acceleration."""
-    rssi = _on_wrists(grid.rssi_dbm, wrists)
-    acceleration = _on_wrists(grid.acceleration_g[:, :, MEAN], wrists)
+    rssi = on_wrists(grid.rssi_dbm, wrists)
+    acceleration = on_wrists(grid.acceleration_g[:, :, MEAN], wrists)
     return np.hstack([np.nan_to_num(rssi, nan=NOT_HEARD_DBM), np.nan_to_num(acceleration)])
 
 
@@ -53,7 +53,18 @@ def labelled_frames(lessons: Sequence[Lesson], wrists: int) -> tuple[np.ndarray,
     return inputs[labelled], rooms[labelled]
 
 
-def _on_wrists(values: np.ndarray, wrists: int) -> np.ndarray:
+def commonest(rooms: np.ndarray) -> np.ndarray:
+    """Return the room with the most labelled steps in each frame."""
+    return np.array([np.bincount(frame[frame != UNKNOWN]).argmax() for frame in rooms], int)
+
+
+def likeliest(probability: np.ndarray, grid: SignalGrid) -> tuple[np.ndarray, np.ndarray]:
+    """Give each step its frame's most probable column, and that probability."""
+    steps = from_frames(np.repeat(probability[:, None], FRAME_STEPS, axis=1), grid)
+    return steps.argmax(axis=1), steps.max(axis=1)
+
+
+def on_wrists(values: np.ndarray, wrists: int) -> np.ndarray:
     """Fit any number of wearables to the number that was learnt: repeat one, or merge several."""
     worn = values.shape[1]
     return np.hstack([np.fmax.reduce(values[:, i % worn :: wrists], axis=1) for i in range(wrists)])

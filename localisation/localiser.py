@@ -48,14 +48,18 @@ class Method(ABC):
     def predict(self, home: Home, grid: SignalGrid) -> tuple[np.ndarray, np.ndarray]:
         """Return each step's room index, or UNKNOWN, and a confidence. Gaps are ignored."""
 
-    @abstractmethod
+    def choices(self) -> dict[str, Any]:
+        """Return any settings that `fit` chose for itself, to be reported."""
+        return {}
+
     def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        """Return the settings, fit for JSON, and all that was learnt."""
+        """Return the settings, fit for JSON, and all that was learnt. Only storage needs this."""
+        raise TypeError(f"{type(self).__name__} is only for comparison, and cannot be stored")
 
     @classmethod
-    @abstractmethod
     def restore(cls, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
         """Rebuild a method from what `state` gave."""
+        raise TypeError(f"{cls.__name__} is only for comparison, and cannot be stored")
 
 
 @dataclass(frozen=True)

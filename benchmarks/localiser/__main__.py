@@ -6,51 +6,9 @@ HOMEGAIT_DATASETS=... python -m benchmarks.localiser figures sphere
 import argparse
 from functools import partial
 
-from benchmarks.localiser import folds
-from benchmarks.localiser.trials import Trial
-from benchmarks.seeds import Rows, print_over_seeds
+from benchmarks.localiser.reports import DATA, REPORTS
+from benchmarks.seeds import print_over_seeds
 from localisation import catalogue
-from localisation.clips import Variation
-from localisation.compact import CompactMethod
-from localisation.route import Routing
-
-DATA = {"sphere": folds.sphere, "shib": folds.shib, "simulated": folds.simulated}
-LEFT_OUT_OF_ROUTING = {
-    "the cost of a door": Routing(door_cost=0),
-    "the rules for hubs": Routing(
-        shortest_hub_s=1, hub_weight=1, shortest_crossing_s=0, beyond_doubt=0
-    ),
-    "the discount on stillness": Routing(stillness_weight=1),
-    "expected door times": Routing(timing_weight=100),
-}
-LEFT_OUT_OF_TRAINING = {
-    "context beyond 3 s": {"dilations_s": (1, 1, 1)},
-    "slower hubs": {"variation": Variation(hub_slowdowns=(1,))},
-    "any change of pace": {"variation": Variation(log_pace=0, hub_slowdowns=(1,))},
-    "changes of gain": {"variation": Variation(band_db=0, gateway_db=0, posture_db=0)},
-    "the attention": {"shortcut_batches": 1250, "whole_batches": 0, "sure_lead": 0},
-}
-
-
-def figures(data: str, method: str, seed: int) -> Rows:
-    trial = Trial.train(catalogue.METHODS[method], DATA[data](), seed)
-    yield "as recorded", trial.headline() | {"training, s": trial.training_s}
-    yield from trial.daily_life()
-
-
-def ablation(data: str, method: str, seed: int) -> Rows:
-    trial = Trial.train(CompactMethod, DATA[data](), seed)
-    yield "everything", trial.headline()
-    for name, routing in LEFT_OUT_OF_ROUTING.items():
-        for localiser in trial.localisers:
-            localiser.method.routing = routing
-        yield f"without {name}", trial.headline()
-    for name, settings in LEFT_OUT_OF_TRAINING.items():
-        reduced = Trial.train(partial(CompactMethod, **settings), trial.folds, seed)
-        yield f"without {name}", reduced.headline()
-
-
-REPORTS = {"figures": figures, "ablation": ablation}
 
 
 def main() -> None:

@@ -61,10 +61,11 @@ def shib() -> list[Fold]:
     return folds
 
 
-def simulated() -> list[Fold]:
+def simulated(gateways: int = 5) -> list[Fold]:
     """In each plan, a control's calibration walk teaches, and a slower person's day is scored."""
     folds = []
-    for seed, plan in enumerate([simulation.bungalow(), simulation.flat()]):
+    for seed, draw in enumerate([simulation.bungalow, simulation.flat]):
+        plan = draw(gateways=gateways)
         day = simulate_day(simulation.Person("PD1", plan, speed_m_s=0.7), hours=16, seed=seed)
         teacher = simulate_walk(simulation.Person("HC1", plan, speed_m_s=1.0), seed=10 + seed)
         folds.append(Fold(plan.home, teacher, [day]))

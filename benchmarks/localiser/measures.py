@@ -1,51 +1,17 @@
 """Tracks against their labels. Every figure is pooled over the recordings given."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import f1_score, roc_auc_score
 
-from localisation.home import Home
-from localisation.steps import runs, time_of
-from localisation.track import UNKNOWN, RoomTrack
-from medstate.transitions import find_transitions, pairs_of
+from localisation.steps import runs
+from localisation.track import UNKNOWN
+from medstate.evaluation.outcome import Outcome
+from medstate.transitions import pairs_of
 
-NEARBY = pd.Timedelta(seconds=5)
 WELL_TIMED_S = 3
-
-
-@dataclass(frozen=True)
-class Outcome:
-    home: Home
-    truth: RoomTrack
-    track: RoomTrack
-
-    @cached_property
-    def real(self) -> pd.DataFrame:
-        """The labelled transitions, each with the `claim` that found it and its `claimed_s`."""
-        real, free = find_transitions(self.truth.visits(), self.home), self.claimed
-        claims = []
-        for one in real.itertuples():
-            near = free[
-                (free.origin == one.origin)
-                & (free.destination == one.destination)
-                & (free.start < one.start + pd.Timedelta(seconds=one.duration_s) + NEARBY)
-                & (free.start + pd.to_timedelta(free.duration_s, "s") > one.start - NEARBY)
-            ]
-            claims.append((near.start - one.start).abs().idxmin() if len(near) else -1)
-            free = free.drop(claims[-1], errors="ignore")
-        claimed_s = self.claimed.duration_s.reindex(claims).to_numpy()
-        return real.assign(claim=claims, claimed_s=claimed_s, error_s=claimed_s - real.duration_s)
-
-    @cached_property
-    def claimed(self) -> pd.DataFrame:
-        """The track's transitions, from the first label to the last."""
-        first, last = self.truth.start + np.flatnonzero(self.truth.room != UNKNOWN)[[0, -1]]
-        claimed = find_transitions(self.track.visits(), self.home)
-        return claimed[claimed.start.between(time_of(first), time_of(last))]
 
 
 def accuracy(outcomes: Sequence[Outcome]) -> dict[str, float]:

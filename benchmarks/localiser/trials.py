@@ -11,9 +11,9 @@ import numpy as np
 
 from benchmarks.localiser import alterations, measures
 from benchmarks.localiser.folds import Fold
-from benchmarks.localiser.measures import Outcome
 from benchmarks.seeds import Figures, Rows
 from localisation.localiser import Lesson, Localiser, Method
+from medstate.evaluation.outcome import Outcome
 from medstate.transitions import find_transitions
 
 STRETCHES = (1.25, 1.5, 2)

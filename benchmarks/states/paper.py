@@ -15,6 +15,7 @@ from localisation import catalogue
 from localisation.localiser import Lesson, Localiser
 from localisation.recording import Recording
 from medstate.day import analyse_day
+from medstate.evaluation.states import demographic_features
 from medstate.history import History, Spell
 from medstate.patterns import SINCE_DOSE
 from medstate.recorded_states import OFF
@@ -41,10 +42,9 @@ def report(seed: int) -> Rows:
         .T.loc[measured.windows.participant]
         .set_axis(measured.windows.index)
     )
-    known = people[["age", "years_since_diagnosis"]].assign(woman=people.sex == "F").astype(float)
-    leaked = people.updrs3_off.where(measured.windows.true_state == OFF, people.updrs3_on)
-    yield "demographics, with the state's own UPDRS", measured.plain(known.assign(updrs=leaked))
-    yield "demographics, without it", measured.plain(known)
+    leaky = demographic_features(people, measured.windows.true_state == OFF)
+    yield "demographics, with the state's own UPDRS", measured.plain(leaky)
+    yield "demographics, without it", measured.plain(demographic_features(people))
 
 
 def short_report(seed: int) -> Rows:

@@ -6,16 +6,11 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
-from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from benchmarks.seeds import Figures
 from medstate import classifier
 from medstate.alerts.thresholds import Thresholds
+from medstate.evaluation import states
 from medstate.findings import Findings, analyse_study
 from medstate.history import History
 from medstate.recorded_states import OFF, ON, recorded_state
@@ -57,11 +52,7 @@ class Scored:
         off = state == OFF
         probability = probability.reindex(off.index).fillna(off.mean())
         called = probability >= classifier.FLAGGED
-        return {
-            "AUROC": roc_auc_score(off, probability),
-            "average precision": average_precision_score(off, probability),
-            "macro F1": f1_score(off, called, average="macro"),
-            "weighted F1": f1_score(off, called, average="weighted"),
+        return states.scores(off, probability) | {
             "sensitivity": called[off].mean(),
             "PPV": off[called].mean(),
             "mean estimate where called OFF": probability[called].mean(),
@@ -71,26 +62,11 @@ class Scored:
     def plain(self, features: pd.DataFrame) -> Figures:
         """Judge a logistic regression on other features of the windows, each person left out."""
         known = self.windows[self.windows.true_state.isin([ON, OFF])]
-        model = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression())
-        probability = cross_val_predict(
-            model,
-            features.reindex(known.index),
-            known.true_state == OFF,
-            groups=known.participant,
-            cv=LeaveOneGroupOut(),
-            method="predict_proba",
-        )
-        return self.judge(pd.Series(probability[:, 1], known.index))
+        off, features = known.true_state == OFF, features.reindex(known.index)
+        return self.judge(states.left_out_probability(features, off, known.participant))
 
     def paper_features(self, *, relative: bool) -> pd.DataFrame:
-        """Return the count and mean duration of the three commonest pairs."""
-        walks = self.walks[self.walks.pair.isin(self.walks.pair.value_counts().index[:3])]
-        six = walks.pivot_table("duration_s", "window", "pair", ["count", "mean"])
-        six = six.reindex(self.windows.index)
-        six["count"] = six["count"].fillna(0)
-        if relative:
-            six /= six.groupby(self.windows.participant).transform("mean")
-        return six.set_axis(range(six.shape[1]), axis=1)
+        return states.gait_features(self.windows, self.walks, relative=relative)
 
     def off_minus_on_s(self) -> float:
         """Return the mean over people and pairs, each pair weighted by its walks."""

@@ -9,9 +9,11 @@ from localisation.track import UNKNOWN
 class Crf(nn.Module):
     """The standard likelihood, in place of the misprinted equation 12 of Jovan et al. 2023."""
 
-    def __init__(self, rooms: int) -> None:
+    def __init__(self, rooms: int, learns: bool = True) -> None:
+        """If it does not learn, every move is free, and the likelihood is plain cross-entropy."""
         super().__init__()
-        self.moves = nn.Parameter(torch.zeros(rooms, rooms))  # from, to
+        moves = torch.zeros(rooms, rooms)  # from, to
+        self.moves = nn.Parameter(moves) if learns else nn.Buffer(moves)
 
     def forward(self, scores: Tensor, rooms: Tensor) -> Tensor:
         """Return minus the log probability, for each sequence, of the paths that fit its labels.

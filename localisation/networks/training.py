@@ -83,8 +83,8 @@ def train(
     learning_rate: float,
     max_epochs: int,
     patience: int,
-) -> None:
-    """Train until the validation loss stops falling, and keep the weights that did best."""
+) -> float:
+    """Train until the validation loss stops falling. Keep the best weights, and return theirs."""
     descent = Descent(network)
     best_loss, best_epoch, best_weights = math.inf, 0, descent.weights.clone()
     for epoch in range(max_epochs):
@@ -99,3 +99,4 @@ def train(
         elif epoch - best_epoch >= patience:
             break
     descent.weights.copy_(best_weights)
+    return best_loss

@@ -18,7 +18,7 @@ from medstate.simulation.faults import (
 from medstate.simulation.floor_plan import Door, FloorPlan, Gateway, Room
 from medstate.simulation.homes import bungalow, flat
 from medstate.simulation.medication import DIARY_OFFS_PER_DAY
-from medstate.simulation.paper import paper_cohort
+from medstate.simulation.paper import filmed_cohort, paper_cohort
 from medstate.simulation.person import Demographics, Person, Wrist
 from medstate.simulation.radio import simulate_rssi
 from medstate.simulation.routine import calibration_walk, daily_routine
@@ -55,6 +55,7 @@ __all__ = [
     "calibration_walk",
     "daily_routine",
     "demo_cohort",
+    "filmed_cohort",
     "flat",
     "paper_cohort",
     "simulate_acceleration",

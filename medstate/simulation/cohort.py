@@ -29,6 +29,7 @@ class Cohort:
     late_share: float = 0.06  # each makes a mixed window
     seed: int = 0
     faults: tuple[Fault, ...] = ()
+    filmed_hours: tuple[tuple[float, float], ...] = ()  # everyone is labelled then, each day
     seeded_from: date | None = None  # draw the days that would follow this first date
 
     def __post_init__(self) -> None:
@@ -45,6 +46,7 @@ class Cohort:
             f"hours from 0 to 24, at least {MIN_HOURS} apart": (
                 0 <= first_hour <= last_hour - MIN_HOURS and last_hour <= 24
             ),
+            "filmed hours that end after they start": all(a < b for a, b in self.filmed_hours),
             "a left wrist, a right wrist or both": (
                 sorted(self.wrists) in (["left"], ["right"], ["left", "right"])
             ),

@@ -37,6 +37,17 @@ class Day:
         return self.trajectory.visits().assign(confidence=1.0)
 
     @property
+    def filmed(self) -> pd.DataFrame:
+        """What cameras would label: start, end and room, in the cohort's filmed hours."""
+        visits = self.trajectory.visits()
+        parts = [visits[:0]]
+        for hours in self.cohort.filmed_hours:
+            edges = utc([self.person.plan.clock_s(self.date, hour) for hour in hours])
+            cut = visits.assign(start=visits.start.clip(*edges), end=visits.end.clip(*edges))
+            parts.append(cut[cut.start < cut.end])
+        return pd.concat(parts, ignore_index=True)
+
+    @property
     def off_periods(self) -> pd.DataFrame:
         return self.states.loc[self.states.state == "OFF", ["start", "end"]].reset_index(drop=True)
 

@@ -32,6 +32,7 @@ TREMOR_CHANCE = 2 / 3
 TREMOR_G = (0.05, 0.3)
 DECLINE_PER_DAY = 0.003
 FAULT_HOURS = 8
+FILMED_HOURS = tuple((hour, hour + 2 / 3) for hour in (8, 12, 16, 20))  # the paper has 2 to 3 a day
 
 
 def paper_cohort(
@@ -67,6 +68,13 @@ def paper_cohort(
         withheld_share=0 if short_offs else 1 / (DOSE_INTERVALS * days),
         faults=_faults(cohort, stream(seed, "faults")) if faults else (),
     )
+
+
+def filmed_cohort(seed: int = 0, pairs: int = PAIRS, days: int = 5, gateways: int = 10) -> Cohort:
+    """Return the paper's cohort in one house, where cameras label everyone, as `evaluate` needs."""
+    cohort, house = paper_cohort(seed, tremor=True, days=days), bungalow(gateways=gateways)
+    people = tuple(replace(person, plan=house) for person in cohort.people[: 2 * pairs])
+    return replace(cohort, name="filmed", people=people, filmed_hours=FILMED_HOURS)
 
 
 def _pair(

@@ -70,7 +70,10 @@ def _participants(cohort: Cohort) -> pd.DataFrame:
 def _write_day(folder: Path, day: Day) -> Iterator[tuple[str, str, str, str]]:
     """Write a day's recordings and labels, and yield their rows of recordings.csv."""
     labels = ""
-    if day.labels is not None:
+    if len(filmed := day.filmed):
+        labels = f"labels/{day.person.code}/{day.date}.csv"
+        write_table(folder / labels, pd.concat([day.labels, filmed]))
+    elif day.labels is not None:
         labels = f"labels/{day.person.plan.name}.csv"
         write_table(folder / labels, day.labels)
     for wrist in day.cohort.wrists:

@@ -1,0 +1,1 @@
+"""Methods compared on a study folder, as the papers compare them. See docs/evaluation.md."""
