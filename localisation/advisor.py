@@ -14,7 +14,7 @@ from localisation.track import UNKNOWN
 
 MIN_LABELLED_S = 180
 F1_TOLERANCE = 0.01
-CROSSINGS_TOLERANCE = 0.05  # of those that all the gateways find
+MIN_CROSSINGS = 20  # one more in so many may be missed or false, and a walk with fewer cannot tell
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Advice:
     """F1 is from 0 to 1. The smallest set was chosen by its own figures, which flatters them."""
 
     gateways: list[Worth]  # the most missed first
-    smallest: list[str]  # in the home's order
+    smallest: list[str]  # with hubs but under MIN_CROSSINGS, all that heard anything
     f1: float
     smallest_f1: float
     crossings: int  # labelled walks through a hub, from one room to another
@@ -73,11 +73,14 @@ def best_gateways(home: Home, lessons: Sequence[Lesson], count: int) -> list[str
 def _smallest(walk: Rehearsal) -> list[str]:
     """Add the best gateway until they are enough, then drop any that the later ones replaced."""
     whole = walk.using(walk.home.gateways)
+    if walk.home.hubs and len(walk.crossings) < MIN_CROSSINGS:
+        return [name for name in walk.home.gateways if name in walk.live]
 
     def enough(gateways: Sequence[str]) -> bool:
         shown = walk.using(gateways)
-        keeps_rooms = shown.f1 >= whole.f1 - F1_TOLERANCE
-        return keeps_rooms and shown.found >= whole.found * (1 - CROSSINGS_TOLERANCE)
+        mistakes = max(whole.found - shown.found, 0) + max(shown.false - whole.false, 0)
+        keeps_crossings = mistakes <= len(walk.crossings) / MIN_CROSSINGS
+        return keeps_crossings and shown.f1 >= whole.f1 - F1_TOLERANCE
 
     chosen = [walk.best_addition([])]
     while not enough(chosen):

@@ -24,22 +24,22 @@ _FOLDS, _BLOCK_FRAMES = 5, 4  # a random split would leak neighbours
 class ForestMethod(Method):
     """With more than one value of a setting, cross-validation chooses."""
 
-    trees: Sequence[int] = (200,)
+    sizes: Sequence[int] = (200,)  # in trees
     leaf_frames: Sequence[int] = (1,)
 
     @classmethod
     def as_published(cls) -> Self:
-        return cls(trees=(200, 250), leaf_frames=(1, 5))
+        return cls(sizes=(200, 250), leaf_frames=(1, 5))
 
     def fit(self, home: Home, lessons: Sequence[Lesson], seed: int) -> None:
         self.wrists = frames.wrists_in(lessons)
         inputs, rooms = frames.labelled_frames(lessons, self.wrists)
-        taught = inputs.reshape(len(inputs), -1), frames.commonest(rooms)
+        taught = _flat(inputs), frames.commonest(rooms)
         self.forest = RandomForestClassifier(
-            self.trees[0], min_samples_leaf=self.leaf_frames[0], random_state=seed
+            self.sizes[0], min_samples_leaf=self.leaf_frames[0], random_state=seed
         )
-        if len(self.trees) * len(self.leaf_frames) > 1:
-            settings = {"n_estimators": self.trees, "min_samples_leaf": self.leaf_frames}
+        if len(self.sizes) * len(self.leaf_frames) > 1:
+            settings = {"n_estimators": self.sizes, "min_samples_leaf": self.leaf_frames}
             folds = PredefinedSplit(np.arange(len(inputs)) // _BLOCK_FRAMES % _FOLDS)
             self.forest = GridSearchCV(self.forest, settings, cv=folds).fit(*taught).best_estimator_
         else:
@@ -47,7 +47,7 @@ class ForestMethod(Method):
 
     def predict(self, home: Home, grid: SignalGrid) -> tuple[np.ndarray, np.ndarray]:
         inputs = frames.to_frames(frames.paper_inputs(grid, self.wrists), grid.start)
-        votes = self.forest.predict_proba(inputs.reshape(len(inputs), -1))
+        votes = self.forest.predict_proba(_flat(inputs))
         winner, share = frames.likeliest(votes, grid)
         return self.forest.classes_[winner], share
 
@@ -66,3 +66,7 @@ class ForestMethod(Method):
             arrays["forest"].tobytes(), trusted=["sklearn.tree._tree.Tree"]
         )
         return method
+
+
+def _flat(inputs: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(inputs.reshape(len(inputs), -1))

@@ -17,10 +17,13 @@ def wrists_in(lessons: Sequence[Lesson]) -> int:
 
 
 def paper_inputs(grid: SignalGrid, wrists: int) -> np.ndarray:
-    """Return, for each step, every wrist's signal strengths and then every wrist's acceleration."""
+    """Return, for each step, every wrist's signal strengths and then every wrist's acceleration.
+
+    Acceleration that was not measured stays NaN.
+    """
     rssi = on_wrists(grid.rssi_dbm, wrists)
     acceleration = on_wrists(grid.acceleration_g[:, :, MEAN], wrists)
-    return np.hstack([np.nan_to_num(rssi, nan=NOT_HEARD_DBM), np.nan_to_num(acceleration)])
+    return np.hstack([np.nan_to_num(rssi, nan=NOT_HEARD_DBM), acceleration])
 
 
 def to_frames(values: np.ndarray, start: int, fill: int | None = None) -> np.ndarray:

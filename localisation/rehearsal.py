@@ -34,6 +34,7 @@ _BETWEEN_STEPS = 2 * _GUARD_S * SECOND
 class Showing:
     f1: float
     found: int  # of the labelled crossings
+    false: int  # crossings that are claimed, and not labelled
 
 
 class Rehearsal:
@@ -55,8 +56,10 @@ class Rehearsal:
         if (key := self.live.intersection(gateways)) not in self._shown:
             room = self._route(key) if key else np.full_like(self.room, UNKNOWN)
             counts = agreement.confusion(self.room, room, len(self.home.rooms))
-            found = agreement.match(self.crossings, self._crossings(room)) != agreement.NOT_FOUND
-            self._shown[key] = Showing(agreement.overall_scores(counts)["f1"], int(found.sum()))
+            claimed = self._crossings(room)
+            found = int((agreement.match(self.crossings, claimed) != agreement.NOT_FOUND).sum())
+            f1 = agreement.overall_scores(counts)["f1"]
+            self._shown[key] = Showing(f1, found, len(claimed) - found)
         return self._shown[key]
 
     def merit(self, gateways: Collection[str]) -> float:

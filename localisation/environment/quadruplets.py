@@ -1,6 +1,6 @@
 """Four tags vote: which four to ask, and which four to keep (Dufau et al. 2021, 3.2 and 4.1)."""
 
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 import pandas as pd
@@ -45,7 +45,8 @@ def rank(hall_probability: pd.DataFrame, is_hall: bool, best: int = 20) -> pd.Da
     table = hall_probability.loc[hall_probability.count(axis=1).nlargest(MOST_TAGS).index]
     table = table.sort_index()
     cast = np.where(table.notna(), ballots(table.to_numpy()), np.nan)
-    sets = np.fromiter(combinations(range(len(table)), VOTERS), np.dtype((np.int8, VOTERS)))
+    members = chain.from_iterable(combinations(range(len(table)), VOTERS))
+    sets = np.fromiter(members, np.int8).reshape(-1, VOTERS)
     right, visibility = np.zeros((2, len(sets)), int)
     at_once = _CELLS_AT_ONCE // max(1, table.shape[1])
     for first in range(0, len(sets), at_once):

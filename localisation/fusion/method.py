@@ -6,6 +6,8 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from scipy.ndimage import binary_dilation
 from sklearn.model_selection import GroupKFold
 
 from localisation import frames
@@ -60,12 +62,10 @@ class FusionMethod(Method):
     def predict(self, home: Home, grid: SignalGrid) -> tuple[np.ndarray, np.ndarray]:
         views = self._views(window_statistics(grid, self.facts["wrists"]))
         each = np.stack([ask(view) for ask, view in zip(self.classifiers, views, strict=True)])
-        if self.stacker:
-            return frames.likeliest(self.stacker(np.hstack([*each])), grid)
-        if len(each) > 1:  # a window with no acceleration has only the radio's opinion
-            unmeasured = np.isnan(views[1]).all(axis=1)
-            each[1, unmeasured] = each[0, unmeasured]
-        return frames.likeliest(weights.weighted(each, self.weights), grid)
+        stacker = self.stacker
+        fused = stacker(np.hstack([*each])) if stacker else weights.weighted(each, self.weights)
+        unmeasured = np.isnan(views[-1]).all(axis=1, keepdims=True)  # then the radio decides alone
+        return frames.likeliest(np.where(unmeasured, each[0], fused), grid)
 
     def choices(self) -> dict[str, Any]:
         if self.fusion not in ("accuracy", "ga"):
@@ -91,21 +91,26 @@ class FusionMethod(Method):
     def _out_of_fold(self) -> np.ndarray:
         room, views = self.windows["room"], self._views(self.windows)
         probability = np.zeros((len(views), len(room), self.facts["rooms"]))
-        for taught, tested in splits(self.windows["lesson"], self.folds):
+        for taught, tested in splits(self.windows["lesson"], room, self.folds):
             for view, result in zip(views, probability, strict=True):
                 classifier = self._fitted(self.classifier, view[taught], room[taught])
                 result[tested] = classifier(view[tested])
         return probability
 
 
-def splits(lesson: np.ndarray, folds: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Hold out whole lessons, or blocks of the only one, less the windows that overlap them.
+def splits(
+    lesson: np.ndarray, room: np.ndarray, folds: int
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Hold out whole lessons, or in a single one a block of each room's windows.
 
-    Windows overlap, so random folds would make every classifier look nearly perfect.
+    Windows overlap, so random folds would make every classifier look nearly perfect. For the
+    same reason, those next to a block are not taught.
     """
     if (lessons := len(set(lesson))) > 1:
         yield from GroupKFold(min(folds, lessons)).split(lesson, groups=lesson)
         return
-    windows = np.arange(len(lesson))
-    for tested in np.array_split(windows, min(folds, len(windows))):
-        yield windows[(windows < tested[0] - 1) | (windows > tested[-1] + 1)], tested
+    same_room = pd.Series(room).groupby(room)
+    fold = (folds * same_room.cumcount() // same_room.transform("size")).to_numpy()
+    for tested in fold == np.unique(fold)[:, None]:
+        if (taught := ~binary_dilation(tested)).any():
+            yield np.flatnonzero(taught), np.flatnonzero(tested)

@@ -12,7 +12,7 @@ _CROSSOVER, _MUTATION = 0.8, 0.1
 
 def weighted(probability: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Equation 4, scaled so that each window's rooms sum to 1."""
-    total = (probability * weights[:, None]).sum(axis=0) + np.finfo(float).tiny * probability[0]
+    total = (probability * weights[:, None]).sum(axis=0)
     return total / total.sum(axis=1, keepdims=True)
 
 

@@ -49,7 +49,15 @@ class Network(nn.Module):
         return network.to(training.device()).eval()
 
     def scaled(self, inputs: np.ndarray) -> Tensor:
-        return (torch.from_numpy(inputs).to(self.mean) - self.mean) / self.deviation
+        """What was not measured is taken to be the mean."""
+        return ((torch.from_numpy(inputs).to(self.mean) - self.mean) / self.deviation).nan_to_num()
+
+    def learn_scaling(self, inputs: np.ndarray) -> None:
+        steps = torch.from_numpy(inputs).flatten(end_dim=1)
+        mean = steps.nanmean(dim=0).nan_to_num()
+        deviation = (steps - mean).square().nanmean(dim=0).sqrt()
+        self.mean.copy_(mean)
+        self.deviation.copy_(torch.where(deviation > 1e-3, deviation, 1.0))
 
     def room_scores(self, inputs: np.ndarray) -> Tensor:
         return self(inputs)

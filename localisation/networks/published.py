@@ -6,7 +6,6 @@ from itertools import product
 from typing import Any, Self
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from localisation import decoding, frames
@@ -73,9 +72,7 @@ class PublishedMethod(Method):
         rng, held_out = np.random.default_rng(seed), training.validation_blocks(len(inputs), 4)
         taught = np.flatnonzero(~held_out)
         checked = rng.permutation(np.flatnonzero(held_out))[: self.epoch_frames]
-        deviation, mean = torch.std_mean(torch.from_numpy(inputs[taught]), dim=(0, 1))
-        network.mean.copy_(mean)
-        network.deviation.copy_(torch.where(deviation > 1e-3, deviation, 1.0))
+        network.learn_scaling(inputs[taught])
 
         def losses(indices: np.ndarray, size: int) -> Iterator[Tensor]:
             for batch in _batches(indices, size):

@@ -23,7 +23,7 @@ HOME = PERSON.plan.home
 
 @cache
 def walk():
-    return simulate_walk(PERSON, minutes=12, wrists=1)
+    return simulate_walk(PERSON, minutes=16, wrists=1)
 
 
 def with_a_gateway(name, rssi_dbm):
@@ -45,9 +45,14 @@ def test_a_dead_gateway_adds_nothing_and_is_not_kept():
     assert json.loads(json.dumps(asdict(advice))) == asdict(advise(home, lessons))
 
 
-def test_a_gateway_that_tells_every_room_is_enough_alone():
+def test_a_gateway_that_tells_every_room_makes_others_needless():
     home, lessons = with_a_gateway("oracle", -95 + 10 * walk().room[:, None, None])
     assert best_gateways(home, lessons, 1) == ["oracle"]
+    assert len(advise(home, lessons).smallest) < 4
+    grid = lessons[0].grid
+    brief = advise(home, [Lesson(grid.between(grid.start, grid.start + 1500), walk().labels)])
+    assert brief.crossings < 20
+    assert brief.smallest == list(home.gateways)  # too few to say that any can go
 
 
 def test_labels_that_the_radio_cannot_explain_score_badly():

@@ -3,12 +3,14 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
+from itertools import cycle
 
 import numpy as np
 import pytest
 
 from benchmarks.localiser.folds import simulate_walk
 from localisation import catalogue
+from localisation.fusion import CLASSIFIERS, FUSIONS
 from localisation.grid import build_grid
 from localisation.localiser import CannotLearn, Lesson, Localiser
 from localisation.track import UNKNOWN
@@ -17,14 +19,23 @@ from medstate.simulation import Person, bungalow
 PERSON = Person("HC1", bungalow())
 HOME = PERSON.plan.home
 BRIEFLY = {
-    "max_epochs": 12,
+    "epochs": (12,),
+    "widths": (16,),
+    "sizes": (30,),
+    "trees": 5,
+    "folds": 3,
     "batch_frames": 8,
     "width": 16,
     "shortcut_batches": 80,
     "whole_batches": 10,
 }
 
-pytestmark = pytest.mark.parametrize("name", catalogue.METHODS)
+# What takes further training tries each fusion once, with the classifiers taking turns.
+IN_TURN = {"-".join(parts) for parts in zip(FUSIONS, cycle(CLASSIFIERS), strict=False)}
+each_method = pytest.mark.parametrize("name", catalogue.METHODS)
+each_kind = pytest.mark.parametrize(
+    "name", [x for x in catalogue.METHODS if x in IN_TURN or x not in catalogue.FUSION_PAPER]
+)
 
 
 @cache
@@ -48,6 +59,14 @@ def accuracy(localiser, lesson):
     return (localiser.locate(lesson.grid).room == lesson.room).mean()
 
 
+def assert_learnt(localiser, lesson):
+    """Acceleration alone cannot tell these rooms apart, but it must still name one."""
+    if localiser.name.startswith("accel-"):
+        assert (localiser.locate(lesson.grid).room[lesson.grid.heard] != UNKNOWN).all()
+    else:
+        assert accuracy(localiser, lesson) > 0.5
+
+
 def assert_same(one, other):
     np.testing.assert_array_equal(one.room, other.room)
     np.testing.assert_array_equal(one.confidence, other.confidence)
@@ -58,19 +77,23 @@ def without_acceleration(lesson):
     return replace(lesson, grid=replace(lesson.grid, acceleration_g=nothing))
 
 
+@each_kind
 def test_the_seed_decides_the_result(name):
     grid = walk(seed=9).grid
     first, again, other = trained(name), train(name, walk()), train(name, walk(), seed=1)
     assert_same(first.locate(grid), again.locate(grid))
-    assert (first.locate(grid).confidence != other.locate(grid).confidence).any()
+    if not name.endswith(("knn", "lda", "svm")):  # these leave nothing to chance
+        assert (first.locate(grid).confidence != other.locate(grid).confidence).any()
 
 
+@each_method
 def test_it_survives_being_stored(name):
     grid, loaded = walk(seed=9).grid, catalogue.load(trained(name).to_bytes())
     assert (loaded.name, loaded.home) == (name, HOME)
     assert_same(loaded.locate(grid), trained(name).locate(grid))
 
 
+@each_method
 def test_gaps_stay_gaps_but_lost_packets_do_not_make_one(name):
     grid = walk(seed=9).grid
     hidden = np.zeros(grid.has_row.shape, bool)
@@ -84,11 +107,13 @@ def test_gaps_stay_gaps_but_lost_packets_do_not_make_one(name):
 
 @pytest.mark.parametrize("taught", [(1,), (2,), (1, 2)])
 @pytest.mark.parametrize("worn", [1, 2])
+@each_kind
 def test_any_wrists_may_teach_and_any_be_worn(name, taught, worn):
-    assert accuracy(trained(name, taught), walk(worn, seed=9)) > 0.5
+    assert_learnt(trained(name, taught), walk(worn, seed=9))
 
 
 @pytest.mark.parametrize("steps", [0, 1, 2, 26])
+@each_method
 def test_a_tiny_grid(name, steps):
     grid = walk(seed=9).grid
     tiny = grid.between(grid.start + 103, grid.start + 103 + steps)
@@ -98,18 +123,21 @@ def test_a_tiny_grid(name, steps):
     assert len(track.visits()) <= steps
 
 
+@each_method
 def test_a_grid_with_no_wearable(name):
     track = trained(name).locate(build_grid([], HOME.gateways, 100, 200))
     assert (track.room == UNKNOWN).all()
     assert track.visits().empty
 
 
+@each_kind
 def test_acceleration_is_optional(name):
     unseen = without_acceleration(walk(seed=9))
-    assert accuracy(train(name, without_acceleration(walk())), unseen) > 0.5
-    assert accuracy(trained(name), unseen) > 0.5
+    assert_learnt(train(name, without_acceleration(walk())), unseen)
+    assert_learnt(trained(name), unseen)
 
 
+@each_kind
 def test_a_room_with_no_labels_is_never_predicted(name):
     lesson, kitchen = walk(), HOME.rooms.index("kitchen")
     room = np.where(lesson.labels.room == kitchen, UNKNOWN, lesson.labels.room)
@@ -117,6 +145,7 @@ def test_a_room_with_no_labels_is_never_predicted(name):
     assert kitchen not in localiser.locate(lesson.grid).room
 
 
+@each_method
 def test_too_few_labels_are_refused(name):
     lesson = walk()
     few = Lesson(lesson.grid.between(lesson.grid.start, lesson.grid.start + 50), lesson.labels)
@@ -124,6 +153,7 @@ def test_too_few_labels_are_refused(name):
         train(name, few)
 
 
+@each_method
 def test_where_the_grid_starts_does_not_matter(name):
     grid = walk(seed=9).grid
     middle = grid.start + 500, grid.stop - 500
@@ -133,6 +163,7 @@ def test_where_the_grid_starts_does_not_matter(name):
     np.testing.assert_allclose(whole.confidence, cut.confidence, atol=1e-3)
 
 
+@each_kind
 def test_threads_may_share_a_localiser(name):
     localiser, grids = trained(name), [walk(seed=seed).grid for seed in (0, 9)] * 2
     with ThreadPoolExecutor(4) as pool:
