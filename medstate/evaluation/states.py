@@ -89,7 +89,7 @@ def _entrants(
 ) -> Iterator[tuple[tuple[str, str], pd.DataFrame, pd.DataFrame]]:
     windows = windows.set_index("window")
     for entrant, used in windows.groupby(ENTRANT, sort=False):
-        own = walks[(walks[ENTRANT] == entrant).all(axis=1)]
+        own = walks[(walks[ENTRANT] == list(entrant)).all(axis=1)]
         yield entrant, used, gait_features(used, own, relative=True) if len(own) else used[[]]
     used = windows[~windows.index.duplicated()]
     facts = people.loc[used.participant].set_axis(used.index)
