@@ -60,7 +60,7 @@ def left_out_probability(
 
 
 def scores(off: pd.Series, probability: pd.Series) -> dict[str, float]:
-    called = probability >= FLAGGED
+    called = probability.round(6) > FLAGGED  # a classifier with nothing to go on calls nothing OFF
     return {
         "weighted_f1": f1_score(off, called, average="weighted"),
         "macro_f1": f1_score(off, called, average="macro"),
