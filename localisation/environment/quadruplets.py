@@ -2,6 +2,7 @@
 
 from itertools import chain, combinations
 
+import numba
 import numpy as np
 import pandas as pd
 
@@ -10,7 +11,7 @@ SELECTIONS = ("random", "highest mean", "lowest mean", "35th percentile")
 LOWEST_USEFUL_ACCURACY = 0.4
 MOST_TAGS = 60  # the paper's: they make 487,635 sets of four
 
-_CELLS_AT_ONCE = 2_000_000
+_ROUNDING = 1e-9  # an exact tie goes to the corridor
 
 
 def choose(mean_dbm: np.ndarray, selection: str, rng: np.random.Generator) -> np.ndarray:
@@ -47,13 +48,8 @@ def rank(hall_probability: pd.DataFrame, is_hall: bool, best: int = 20) -> pd.Da
     cast = np.where(table.notna(), ballots(table.to_numpy()), np.nan)
     members = chain.from_iterable(combinations(range(len(table)), VOTERS))
     sets = np.fromiter(members, np.int8).reshape(-1, VOTERS)
-    right, visibility = np.zeros((2, len(sets)), int)
-    at_once = _CELLS_AT_ONCE // max(1, table.shape[1])
-    for first in range(0, len(sets), at_once):
-        part = slice(first, first + at_once)
-        total = np.add.reduce(cast[sets[part].T]).round(9)
-        visibility[part] = (~np.isnan(total)).sum(axis=1)
-        right[part] = (total > 0 if is_hall else total <= 0).sum(axis=1)
+    for_hall, visibility = _tally(np.ascontiguousarray(cast), sets)
+    right = for_hall if is_hall else visibility - for_hall
     seen = np.flatnonzero(visibility)
     accuracy = right[seen] / visibility[seen]
     score = rank_score(accuracy, visibility[seen])
@@ -66,4 +62,16 @@ def rank(hall_probability: pd.DataFrame, is_hall: bool, best: int = 20) -> pd.Da
 
 def says_hall(hall_probability: np.ndarray) -> bool:
     """The majority decides, and the mean probability breaks a tie."""
-    return bool(ballots(hall_probability).sum().round(9) > 0)
+    return bool(ballots(hall_probability).sum() > _ROUNDING)
+
+
+@numba.njit(cache=True)
+def _tally(cast: np.ndarray, sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Count the series in which each set says hall, and those in which all four were heard."""
+    for_hall, heard = np.zeros(len(sets), np.int64), np.zeros(len(sets), np.int64)
+    for number, (a, b, c, d) in enumerate(sets):
+        for series in range(cast.shape[1]):
+            total = cast[a, series] + cast[b, series] + cast[c, series] + cast[d, series]
+            for_hall[number] += total > _ROUNDING
+            heard[number] += not np.isnan(total)
+    return for_hall, heard

@@ -75,7 +75,7 @@ def evaluate(
     )
     settings = {"seed": seed, "published": any(one.published for one in entrants)}
     page = render(study.description, tables, ranked, notes, **settings)
-    (out / "report.html").write_text(page)
+    (out / "report.html").write_text(page, encoding="utf-8")
     return Results(tables, notes, resumed)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
@@ -28,7 +29,9 @@ def run_trials(
     files = [kept / f"{_fingerprint(trial)}.json" for trial in trials]
     waiting = {file: trial for file, trial in zip(files, trials, strict=True) if not file.exists()}
     done = len(trials) - len(waiting)
-    with parallel_config("loky", inner_max_num_threads=1):
+    # Ctrl-C is left to this process, which stops the workers: each would print a traceback.
+    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    with parallel_config("loky", inner_max_num_threads=1, **deaf):
         pool = Parallel(jobs or -1, return_as="generator_unordered", batch_size=1)
         ending = pool(delayed(_run)(trial, file) for file, trial in waiting.items())
         for _ in tqdm(ending, "Trials", len(trials), initial=done, leave=False, disable=None):

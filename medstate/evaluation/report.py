@@ -45,8 +45,8 @@ def render(
     **settings: object,
 ) -> str:
     named = {key: t.assign(entrant=label(t)) for key, t in tables.items() if "ablation" in t}
-    protocols = {
-        name: _protocol({key: table[table.protocol == name] for key, table in named.items()})
+    protocols = {  # rows of the labels have no protocol, and stand beside those of each
+        name: _protocol({key: t[t.protocol.isin([name, ""])] for key, t in named.items()})
         for name in named["rooms"].protocol.unique()
     }
     jinja = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
@@ -64,7 +64,7 @@ def render(
 
 
 def _protocol(tables: Tables) -> dict[str, object]:
-    rooms, states = tables["rooms"], tables["states"]
+    rooms, states, tests = tables["rooms"], tables["states"], tables["wilcoxon"]
     main = _spread(rooms, ["precision", "f1", "accuracy"])
     if has_states := states.auroc.notna().any():
         main = pd.concat([main, _spread(states, SCORES)], axis=1).fillna(NOT_MEASURED)
@@ -74,7 +74,7 @@ def _protocol(tables: Tables) -> dict[str, object]:
         "off_windows": states.off_windows.agg(["min", "max"]) if has_states else None,
         "hallway": _spread(tables["hallway"], ["precision", "f1"]),
         "durations": _durations(tables["durations"]),
-        "wilcoxon": _wilcoxon(tables["wilcoxon"]),
+        "wilcoxon": _wilcoxon(tests if (tests.protocol != "").any() else tests[:0]),
         "fusions": dict(_fusions(rooms)),
         "matrices": list(_matrices(tables["confusion"], tables["room_scores"])),
     }
@@ -113,8 +113,8 @@ def _durations(table: pd.DataFrame) -> pd.DataFrame:
     shown = claimed.pivot(columns="pair", values="text").reindex(overall.index, columns=pairs)
     shown["Found"] = overall.found.astype(str) + " of " + overall.labelled.astype(str)
     shown["False"] = (overall.claimed - overall.found).astype(str)
-    shown["Error"] = overall.mean_absolute_error_s.map(_number)
-    shown["Bias"] = overall.bias_s.map(_number)
+    shown["Error, s"] = overall.mean_absolute_error_s.map(_number)
+    shown["Bias, s"] = overall.bias_s.map(_number)
     labelled = _with_spread(truth.true_mean_s, truth.true_sd_s)[pairs].to_frame("Labels").T
     return pd.concat([labelled.reindex(columns=shown.columns, fill_value=""), shown]).fillna(
         NOT_MEASURED
@@ -124,6 +124,8 @@ def _durations(table: pd.DataFrame) -> pd.DataFrame:
 def _wilcoxon(table: pd.DataFrame) -> pd.DataFrame:
     if table.empty:
         return pd.DataFrame()
+    people = table.groupby("pair").n.transform("sum")
+    table = table.assign(people=-people).sort_values(["people", "pair"], kind="stable")
     table = table.set_index("entrant")
     numbers = table.drop(columns=["pair", "note"]).apply(pd.to_numeric, errors="coerce")
     return pd.DataFrame(
