@@ -58,7 +58,7 @@ def evaluate(
             for person in filter(has_states, residents)
             for walks in labelled_walks(person, rules)
         ]
-        notes = [*_unused(residents, folds), *_refusals(tables["trials"])]
+        notes = [*study.notes, *_unused(residents, folds), *_refusals(tables["trials"])]
     if tables["rooms"].empty:
         raise InputError(f"no fold could be learnt: {notes[-1]}")
 

@@ -9,7 +9,7 @@ import pandas as pd
 from localisation import agreement
 from localisation.home import Home
 from localisation.steps import time_of, unix_ms
-from localisation.track import UNKNOWN, RoomTrack
+from localisation.track import UNKNOWN, Crossing, RoomTrack
 from medstate.rules import Rules
 from medstate.transitions import find_transitions
 
@@ -40,7 +40,7 @@ class Outcome:
         return find_transitions(track.visits(), self.home, max_duration_s=self.max_duration_s)
 
 
-def _crossings(table: pd.DataFrame) -> list[agreement.Crossing]:
+def _crossings(table: pd.DataFrame) -> list[Crossing]:
     start_s = unix_ms(table.start) / 1000
     columns = table.origin, table.destination, start_s, start_s + table.duration_s
-    return [agreement.Crossing(*row) for row in zip(*columns, strict=True)]
+    return [Crossing(*row) for row in zip(*columns, strict=True)]
