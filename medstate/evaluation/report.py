@@ -66,12 +66,12 @@ def render(
 def _protocol(tables: Tables) -> dict[str, object]:
     rooms, states, tests = tables["rooms"], tables["states"], tables["wilcoxon"]
     main = _spread(rooms, ["precision", "f1", "accuracy"])
-    if has_states := states.auroc.notna().any():
+    if len(scored := states.dropna(subset="auroc")):
         main = pd.concat([main, _spread(states, SCORES)], axis=1).fillna(NOT_MEASURED)
     return {
         "folds": rooms.fold.nunique(),
         "main": main,
-        "off_windows": states.off_windows.agg(["min", "max"]) if has_states else None,
+        "off_windows": scored.off_windows.agg(["min", "max"]) if len(scored) else None,
         "hallway": _spread(tables["hallway"], ["precision", "f1"]),
         "durations": _durations(tables["durations"]),
         "wilcoxon": _wilcoxon(tests if (tests.protocol != "").any() else tests[:0]),
