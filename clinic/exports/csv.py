@@ -7,8 +7,7 @@ import pandas as pd
 
 from clinic.exports.schema import SIMULATED, Column, Table
 from clinic.models import Study
-
-_FORMULA = r"^([=+\-@\t\r])"
+from localisation.tidy import inert
 
 
 def write_csv(table: Table, study: Study, path: Path) -> int:
@@ -28,8 +27,8 @@ def write_csv(table: Table, study: Study, path: Path) -> int:
 def _cells(values: pd.Series, column: Column) -> pd.Series:
     if column.type == "datetime":
         return _iso_times(values)
-    if column.type == "string":  # a leading apostrophe keeps a spreadsheet from running it
-        return values.fillna("").astype(str).str.replace(_FORMULA, r"'\1", regex=True)
+    if column.type == "string":
+        return inert(values)
     if column.type == "boolean":
         return values.map({True: "true", False: "false"})
     if column.decimals is None:

@@ -1,11 +1,10 @@
-"""What homegait's own commands share."""
+"""What homegait's commands share. It imports no model, as some of them need no database."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from clinic.models import Study
 from localisation.errors import InputError
 
 
@@ -26,11 +25,11 @@ class HomegaitCommand(BaseCommand):
         self.stdout.write(self.style.WARNING(f"Note: {text}"))
 
 
-def study_named(name: str) -> Study:
-    if study := Study.named(name):
-        return study
-    names = ", ".join(sorted(Study.objects.values_list("name", flat=True))) or "none yet"
-    raise CommandError(f"There is no study {name!r}. Studies here: {names}.")
+def whole_number(text: str) -> int:
+    """An argument's type, for a seed or a count."""
+    if not 0 <= (number := int(text)) < 2**32:
+        raise ValueError(text)
+    return number
 
 
 def counted(counts: Mapping[str, int]) -> str:

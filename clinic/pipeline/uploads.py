@@ -13,6 +13,7 @@ from clinic.pipeline.stage import Stage
 from clinic.services import intake, labels, localisers, ownership
 from localisation.errors import InputError
 from localisation.home import find_name
+from medstate.wearables import MAX_WEARABLES
 
 
 class UploadStage(Stage[intake.StagedFile | InputError | None]):
@@ -78,7 +79,7 @@ class UploadStage(Stage[intake.StagedFile | InputError | None]):
         """A file that was sent for someone is theirs, but for bands that are known not to be."""
         upload, person = self.upload, self.upload.participant
         owner: dict[str, Any] = {} if source else {"wearable": upload.wearable}
-        if not person or len(staged.sources) > intake.MAX_WEARABLES:
+        if not person or len(staged.sources) > MAX_WEARABLES:
             return owner
         name, period = source or upload.wearable, staged.sources[source].period
         worn_by = {one.participant for one in ownership.assignments_of(upload, name, period, None)}

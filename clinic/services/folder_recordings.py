@@ -19,6 +19,7 @@ from localisation.errors import InputError, naming
 from localisation.home import find_name
 from medstate.study_description import ALWAYS
 from medstate.study_folder import ListedRecording, StudyFolder
+from medstate.wearables import sources_of
 
 _FILES_AT_ONCE = 2
 
@@ -105,7 +106,7 @@ def _share_out(
     file: intake.StagedFile,
     stored: Stored,
 ) -> Iterator[Segment]:
-    for source in intake.sources_of(row.wearable, file.report["wearables"]):
+    for source in sources_of(row.wearable, file.report["wearables"]):
         if not row.wearable and (other := find_name(source, _others(person))):
             raise InputError(
                 f"is listed for {person}, but has a wearable named after {other}; "

@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
@@ -17,15 +17,14 @@ from django.core.files import File
 from clinic import storage
 from clinic.models import Study, Upload
 from localisation.errors import InputError
-from localisation.home import find_name
 from localisation.intervals import intervals_of
 from localisation.readers.batches import MAX_BYTES
-from localisation.readers.recordings import UNNAMED, RecordingFile, open_recording
+from localisation.readers.recordings import RecordingFile, open_recording
 from localisation.readers.text import check_size
 from localisation.steps import step_at, time_of
 from localisation.survey import Survey, each_minute, stretches
+from medstate.wearables import sources_of
 
-MAX_WEARABLES = 2
 LONGEST_GAP_S = 600  # within a segment
 
 
@@ -98,22 +97,6 @@ def scratch_folder(folder: Path) -> Iterator[Path]:
         yield folder
     finally:
         shutil.rmtree(folder)
-
-
-def sources_of(wearable: str, in_file: Collection[str]) -> list[str]:
-    """Return the file's wearables that a row of recordings.csv means."""
-    if list(in_file) == [UNNAMED]:
-        return [UNNAMED]
-    if wearable:
-        if found := find_name(wearable, in_file):
-            return [found]
-        raise InputError(f"has no wearable {wearable!r}, only {', '.join(in_file)}")
-    if len(in_file) > MAX_WEARABLES:
-        raise InputError(
-            f"holds {len(in_file)} wearables, {', '.join(in_file)}; "
-            "say whose each is in the column wearable of recordings.csv"
-        )
-    return list(in_file)
 
 
 def stage(request: Request, study: Study | None, scratch: Path) -> StagedFile:

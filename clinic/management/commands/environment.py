@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from clinic.management.commands._standalone import StandaloneCommand, whole_number
+from clinic.management.base import HomegaitCommand, whole_number
 from localisation.errors import naming
 from localisation.tidy import write_tables
 lazy from localisation.environment import experiment, simulation
@@ -11,7 +11,7 @@ lazy from localisation.environment.quadruplets import VOTERS
 lazy from localisation.environment.samples import Samples, read_readings
 
 
-class Command(StandaloneCommand):
+class Command(HomegaitCommand):
     help = "Tell a hall from a corridor by short series of signal strength (Dufau et al. 2021)."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from clinic.management.commands._standalone import StandaloneCommand, whole_number
+from clinic.management.base import HomegaitCommand, whole_number
 from localisation.home import find_name
 from medstate.evaluation import entrants
 from medstate.evaluation.bench import evaluate, homes_of
@@ -13,7 +13,7 @@ from medstate.evaluation.ranking import label
 from medstate.study_folder import read_study_folder
 
 
-class Command(StandaloneCommand):
+class Command(HomegaitCommand):
     help = "Compare methods on a study folder. Run again, it does only what is not done yet."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -4,7 +4,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from clinic.exports.folder import export_study
-from clinic.management.base import HomegaitCommand, counted, study_named
+from clinic.management.base import HomegaitCommand, counted
+from clinic.management.studies import study_named
 
 
 class Command(HomegaitCommand):

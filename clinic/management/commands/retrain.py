@@ -2,7 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from clinic.management.base import HomegaitCommand, study_named
+from clinic.management.base import HomegaitCommand
+from clinic.management.studies import study_named
 from clinic.services.localisers import retrain
 from localisation.home import find_name
 from localisation.localiser import CannotLearn

@@ -25,6 +25,7 @@ from clinic.web.views.common import (
 )
 from clinic.web.views.homes import home_or_404, setup_or_404
 from localisation import walk as science
+from localisation.advisor import MIN_CROSSINGS
 from localisation.errors import InputError
 from localisation.verdict import Grade
 
@@ -138,6 +139,7 @@ def acceptance(request: HttpRequest, pk: int) -> HttpResponse:
         current=current,
         candidate=candidate,
         shown=shown,
+        least_crossings=MIN_CROSSINGS,
         verdict=verdict_of(shown),
         current_verdict=verdict_of(current) if candidate else None,
         withdrawn=setup.localisers.exclude(withdrawn="").exclude(accepted_at=None).defer("report"),
