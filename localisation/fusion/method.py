@@ -101,14 +101,16 @@ class FusionMethod(Method):
 def splits(
     lesson: np.ndarray, room: np.ndarray, folds: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Hold out whole lessons, or in a single one a block of each room's windows.
+    """Hold out whole lessons if the rest always teach every room, or else a block of each room.
 
     Windows overlap, so random folds would make every classifier look nearly perfect. For the
     same reason, those next to a block are not taught.
     """
     if (lessons := len(set(lesson))) > 1:
-        yield from GroupKFold(min(folds, lessons)).split(lesson, groups=lesson)
-        return
+        whole = list(GroupKFold(min(folds, lessons)).split(lesson, groups=lesson))
+        if all(set(room[taught]) == set(room) for taught, _ in whole):
+            yield from whole
+            return
     same_room = pd.Series(room).groupby(room)
     fold = (folds * same_room.cumcount() // same_room.transform("size")).to_numpy()
     for tested in fold == np.unique(fold)[:, None]:

@@ -14,6 +14,7 @@ from localisation.fusion.method import splits
 from localisation.fusion.statistics import STATISTICS, describe, window_statistics
 from localisation.grid import MEAN
 from localisation.localiser import Lesson
+from localisation.track import UNKNOWN
 from medstate.simulation import Person, bungalow
 
 PERSON = Person("HC1", bungalow())
@@ -67,13 +68,26 @@ def test_the_genetic_algorithm_finds_a_narrow_optimum(seed):
 @given(st.lists(st.sampled_from([10, 20, 40]), min_size=1, max_size=12))
 def test_no_window_is_judged_by_a_model_that_saw_its_readings(sizes):
     lesson = np.repeat(range(len(sizes)), sizes)
-    folds = list(splits(lesson, np.arange(len(lesson)) // 10, 10))
+    room = np.concatenate([np.repeat([0, 1], size // 2) for size in sizes])
+    folds = list(splits(lesson, room, 10))
     assert sorted(np.concatenate([tested for _, tested in folds])) == list(range(len(lesson)))
     for taught, tested in folds:
         if len(sizes) > 1:
             assert not set(lesson[taught]) & set(lesson[tested])
         else:
             assert np.abs(taught[:, None] - tested).min() == 2
+
+
+@pytest.mark.parametrize("name", ["accuracy-lda", "stack-svm-lda"])
+def test_rooms_may_each_be_labelled_on_a_separate_occasion(walk, name):
+    lessons = [
+        Lesson(
+            walk.grid, replace(walk.labels, room=np.where(walk.labels.room == one, one, UNKNOWN))
+        )
+        for one in range(len(PERSON.plan.home.rooms))
+    ]
+    track = catalogue.train(PERSON.plan.home, lessons, name).locate(walk.grid)
+    assert (track.room == walk.room).mean() > 0.65
 
 
 def test_a_forest_that_only_memorises_noise_earns_little_weight(walk):
