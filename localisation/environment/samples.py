@@ -86,6 +86,7 @@ def read_readings(path: Path) -> pd.DataFrame:
         known = table.choice("environment", ENVIRONMENTS, required=False)
         first = known.mask(known == "").groupby(readings.series).transform("first")
         table.refuse((known != "") & (known != first), "environment", "differs within its series")
+        readings["simulated"] = table.text("simulated").str.casefold() == "true"
         return readings.assign(environment=known).astype({"position": int, "antenna": int})
 
 

@@ -68,7 +68,7 @@ def simulate(series: int = 100, seed: int = 0, spaces: tuple[Space, ...] = SPACE
         rows = pd.MultiIndex.from_product(index.values(), names=index).to_frame(index=False)
         rows["dbm"] = to_dbm(np.rint((DBM_AT_ZERO - dbm.ravel()) / DB_PER_COUNT))
         parts.append(rows[rows.dbm >= _FAINTEST_DBM].assign(environment=space.environment))
-    return pd.concat(parts, ignore_index=True)
+    return pd.concat(parts, ignore_index=True).assign(simulated=True)
 
 
 def _tags(space: Space, rng: np.random.Generator) -> np.ndarray:

@@ -89,6 +89,13 @@ def test_series_with_no_label_are_classified_and_teach_nothing(monkeypatch):
     assert tables["accuracy"].query("selection == 'single tag'").accuracy.between(0.6, 0.9).all()
 
 
+def test_simulated_readings_stay_marked_when_they_are_read_back(tmp_path):
+    simulation.simulate(series=1).to_csv(file := tmp_path / "readings.csv", index=False)
+    assert read_readings(file).simulated.all()
+    file.write_text(HEADER + "s,t,1,1,150,hall")
+    assert not read_readings(file).simulated.any()
+
+
 def test_a_tag_that_missed_a_reading_gives_no_sample(tmp_path):
     rows = [f"one,{t},{p},{a},150,Hall\n" for t in "AB" for p in range(1, 7) for a in (1, 2)]
     (file := tmp_path / "readings.csv").write_text(HEADER + "ONE,a,1,1,152,\n" + "".join(rows[:-1]))

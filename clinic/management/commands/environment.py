@@ -36,10 +36,11 @@ class Command(StandaloneCommand):
             tables = experiment.run(samples, seed)
         if not file:
             tables["simulated-readings"] = readings
-        write_tables({name: t.assign(simulated=not file) for name, t in tables.items()}, out)
+        simulated = bool(readings.simulated.any())
+        write_tables({name: t.assign(simulated=simulated) for name, t in tables.items()}, out)
 
         percent = tables["accuracy"].pivot_table("accuracy", "selection", "classifier", sort=False)
-        self.stdout.write(f"Accuracy on held-out {'' if file else 'simulated '}series, %")
+        self.stdout.write(f"Accuracy on held-out {'simulated ' * simulated}series, %")
         self.stdout.write((100 * percent).round(1).rename_axis(None).to_string())
         tags = samples.about.series.value_counts().reindex(readings.series.unique(), fill_value=0)
         if few := (tags < VOTERS).sum():
