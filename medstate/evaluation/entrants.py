@@ -64,6 +64,9 @@ class Entrant:
                 raise InputError(f"there is no gateway {name!r}; there are {', '.join(known)}")
         if self.gateways == 0:
             raise InputError("at least one gateway must be kept")
+        most = max(len(home.gateways) for home in homes)
+        if isinstance(self.gateways, int) and self.gateways > most:
+            raise InputError(f"{self.gateways} gateways cannot be kept: no home has over {most}")
         if self.method.startswith("accel-") and not self.acceleration:
             raise InputError(f"{self.method} has nothing to learn from without acceleration")
 
@@ -81,14 +84,16 @@ def named(methods: Sequence[str]) -> list[Entrant]:
 def ablations(entrant: Entrant, homes: Sequence[Home]) -> list[Entrant]:
     """Return the MDCSA paper's three, or the one that a home of four gateways or fewer allows."""
     fewer = replace(entrant, gateways=ABLATION_GATEWAYS)
-    has_more = any(len(home.gateways) > ABLATION_GATEWAYS for home in homes)
+    # The best four are chosen from all of a home's, which would undo an earlier choice.
+    has_more = not entrant.gateways and any(len(x.gateways) > ABLATION_GATEWAYS for x in homes)
     unfelt = [replace(one, acceleration=False) for one in (entrant, fewer)]
     return [fewer, *unfelt] if has_more else unfelt[:1]
 
 
 def each_gateway(entrant: Entrant, homes: Sequence[Home]) -> list[Entrant]:
     """Return the fusion paper's first protocol."""
-    return [replace(entrant, gateways=(name,)) for name in gateways_of(homes)]
+    kept = () if isinstance(entrant.gateways, int) else entrant.gateways
+    return [replace(entrant, gateways=(name,)) for name in kept or gateways_of(homes)]
 
 
 def _method_in(file: Path) -> type[Method]:

@@ -27,7 +27,7 @@ def run_trials(
     """Return the trials' tables, joined, and how many were done already. 0 jobs is all cores."""
     kept.mkdir(parents=True, exist_ok=True)
     files = [kept / f"{_fingerprint(trial)}.json" for trial in trials]
-    waiting = {file: trial for file, trial in zip(files, trials, strict=True) if not file.exists()}
+    waiting = {file: trial for file, trial in zip(files, trials, strict=True) if not _is_kept(file)}
     done = len(trials) - len(waiting)
     # Ctrl-C is left to this process, which stops the workers: each would print a traceback.
     deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
@@ -42,6 +42,14 @@ def run_trials(
         for name, table in json.loads(file.read_text()).items():
             rows[name] += [keys + row for row in table]
     return {name: pd.DataFrame(rows[name], columns=KEYS + COLUMNS[name]) for name in rows}, done
+
+
+def _is_kept(file: Path) -> bool:
+    """A power cut can leave a file empty or cut short."""
+    try:
+        return bool(json.loads(file.read_bytes()))
+    except FileNotFoundError, ValueError:
+        return False
 
 
 def _run(trial: Trial, file: Path) -> None:

@@ -12,10 +12,11 @@ import pandas as pd
 
 from localisation import agreement
 from localisation.clips import without_slivers
+from localisation.errors import InputError
 from localisation.home import Home
 from localisation.localiser import CannotLearn, Lesson, Localiser
 from localisation.steps import STEP_S, step_at
-from localisation.track import RoomTrack
+from localisation.track import UNKNOWN, RoomTrack
 from medstate.day import MARGIN, analyse_day
 from medstate.evaluation.entrants import Entrant
 from medstate.evaluation.outcome import Outcome
@@ -80,6 +81,11 @@ class Trial:
         for person in self.fold.tested:
             for lesson in person.lessons():
                 track = localiser.locate(lesson.grid)
+                if len(wrong := np.setdiff1d(track.room, [UNKNOWN, *range(len(home.rooms))])):
+                    raise InputError(
+                        f"{self.entrant.name} gave the room {wrong[0]}, "
+                        f"and this home's are 0 to {len(home.rooms) - 1}"
+                    )
                 counts.append(agreement.confusion(lesson.room, track.room, len(home.rooms)))
                 outcome = Outcome(home, _unbroken(lesson), track, self.rules.max_transition_s)
                 yield "crossings", _crossings(outcome).assign(participant=person.code)

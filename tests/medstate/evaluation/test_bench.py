@@ -33,6 +33,9 @@ def test_an_interrupted_run_resumes_and_a_changed_study_does_not(editable, tmp_p
     for file in ("rooms.csv", "crossings.csv", "report.html"):
         assert (tmp_path / "resumed" / file).read_text() == (tmp_path / "fresh" / file).read_text()
 
+    next((tmp_path / "resumed" / "progress").glob("*.json")).write_text("")
+    assert run(editable, tmp_path / "resumed").resumed == 1
+
     (labels,) = (editable / "labels" / "HC2").iterdir()
     labels.write_text(labels.read_text().replace("dining", "kitchen"))
     assert run(editable, tmp_path / "resumed").resumed == 1
@@ -82,6 +85,9 @@ def test_the_papers_ablations(filmed):
     small = [replace(homes[0], gateways=("a", "b"))]
     assert [one.ablation for one in entrants.ablations(LDA, small)] == ["no acceleration"]
     assert [one.ablation for one in entrants.each_gateway(LDA, small)] == ["a", "b"]
+    some = replace(LDA, gateways=homes[0].gateways[:2])
+    assert entrants.ablations(some, homes) == [replace(some, acceleration=False)]
+    assert [one.ablation for one in entrants.each_gateway(some, homes)] == [*some.gateways]
     assert len(entrants.named(["fusion-paper", "MDCSA-paper"])) == 36 + 5
 
 
@@ -91,6 +97,7 @@ def test_the_papers_ablations(filmed):
         (Entrant("forest"), "", "no method 'forest'"),
         (Entrant("rf", ("attic",)), "", "no gateway 'attic'"),
         (Entrant("rf", 0), "", "at least one gateway"),
+        (Entrant("rf", 99), "", "99 gateways cannot be kept"),
         (Entrant("accel-rf", acceleration=False), "", "nothing to learn from"),
         (Entrant("absent.py"), "", "absent.py: could not be read"),
         (Entrant("own.py"), "x = (", "own.py: SyntaxError"),
@@ -106,3 +113,14 @@ def test_a_bad_entrant_is_refused_before_any_work(
     with pytest.raises(InputError, match=cause):
         run(filmed, tmp_path / "out", entrant)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_room_that_the_home_lacks_is_refused_and_not_scored_as_another(filmed, tmp_path):
+    (file := tmp_path / "own.py").write_text(
+        "from localisation.localiser import *\n"
+        "class M(Method):\n"
+        "    def fit(self, *_): ...\n"
+        "    def predict(self, home, grid): return np.full(len(grid), -2), np.ones(len(grid))"
+    )
+    with pytest.raises(InputError, match=r"own\.py gave the room -2"):
+        run(filmed, tmp_path / "out", Entrant(str(file)))
