@@ -30,7 +30,7 @@ def times_of(steps: np.ndarray) -> pd.DatetimeIndex:
 
 
 def unix_ms(times: pd.Series) -> np.ndarray:
-    return times.dt.as_unit("ms").astype("int64").to_numpy()
+    return times.to_numpy("M8[ms]").astype(np.int64)
 
 
 def runs(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

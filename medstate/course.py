@@ -44,7 +44,9 @@ class Course:
 
     @classmethod
     def from_parquet(cls, *files: bytes | memoryview) -> Self:
-        return cls(*(ParquetFile(BytesIO(file)).read().to_pandas() for file in files))
+        # They are so small that threads cost more than they save.
+        tables = (ParquetFile(BytesIO(file)).read(use_threads=False) for file in files)
+        return cls(*(table.to_pandas(use_threads=False) for table in tables))
 
     def to_parquet(self) -> dict[str, bytes]:
         return {name: table.to_parquet(compression="zstd") for name, table in vars(self).items()}

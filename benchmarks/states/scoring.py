@@ -52,7 +52,10 @@ class Scored:
         off = state == OFF
         probability = probability.reindex(off.index).fillna(off.mean())
         called = probability >= classifier.FLAGGED
-        return states.scores(off, probability) | {
+        scores = states.scores(off, probability)
+        return {
+            "AUROC": scores.pop("auroc"),
+            **scores,
             "sensitivity": called[off].mean(),
             "PPV": off[called].mean(),
             "mean estimate where called OFF": probability[called].mean(),

@@ -10,6 +10,8 @@ from django.urls import reverse
 
 from clinic.models import ROLES, Participant, Study, Upload, User
 from clinic.pipeline import training
+from localisation import catalogue
+from localisation.forest import ForestMethod
 from medstate.simulation import Cohort, Person, bungalow, write_study
 
 PLAN = bungalow("house")
@@ -26,6 +28,7 @@ COHORT = Cohort(
 def _storage(transactional_db, settings, tmp_path, monkeypatch):
     settings.MEDIA_ROOT = tmp_path / "files"
     monkeypatch.setattr(training, "METHOD", "rf")  # real, and quick; tests/system uses the default
+    monkeypatch.setitem(catalogue.METHODS, "rf", lambda: ForestMethod(sizes=(25,)))
 
 
 @pytest.fixture(scope="session")

@@ -119,7 +119,8 @@ def test_members_get_in_and_strangers_and_members_of_other_studies_do_not(
         assert not re.search("PD1|HC1|trial", client.get(address, follow=True).text), address
     for address in filter(is_djangos, addresses):
         if "/user/" in address:
-            assert client.get(address, follow=True).status_code in (403, 404), address
+            theirs = address.replace("/1/", f"/{User.objects.earliest('pk').pk}/")
+            assert client.get(theirs, follow=True).status_code in (403, 404), address
     assert everything() == before
 
     # Nor through someone of their own, by the id of a record or of whose doses to sort by.
