@@ -69,11 +69,12 @@ def records(table: pd.DataFrame) -> list[dict[str, Any]]:
     ]
 
 
-def windows_of(participant: Participant, **filters: object) -> pd.DataFrame:
-    """Return windows with their quality, recorded state and findings."""
+def windows_of(participant: Participant, *, brief: bool = False, **filters: object) -> pd.DataFrame:
+    """Return windows with their recorded state, findings and, unless `brief`, their quality."""
     windows = frame(
         Window.objects.filter(day__participant=participant, **filters),
-        *("start", "end", "observed_s", "worn_s", "gateways", "room_s", "fault", "unusable_reason"),
+        *("start", "end", "fault", "unusable_reason"),
+        *(() if brief else ("observed_s", "worn_s", "gateways", "room_s")),
         *("day__date", "day__setup"),
         *(f"finding__{name}" for name in (*_AGAINST_BASELINE, *SCORES)),
         *("finding__drift", "finding__note", "finding__no_probability_reason"),
@@ -87,10 +88,12 @@ def windows_of(participant: Participant, **filters: object) -> pd.DataFrame:
         _states_around(participant, windows),
         unrecorded_is_on=participant.study.rules.unrecorded_is_on,
     )
+    if not brief:
+        rooms = zip(unusable, windows.room_s, strict=True)
+        windows["room_s"] = [{} if why else seconds for why, seconds in rooms]
     return windows.assign(
         fault=windows.fault.mask(drift != "", DRIFT),
         unusable_reason=unusable,
-        room_s=[{} if why else rooms for why, rooms in zip(unusable, windows.room_s, strict=True)],
         recorded_state=recorded,
         no_probability_reason=windows.no_probability_reason.mask(waiting, "Waiting to be analysed"),
     )
@@ -104,7 +107,8 @@ def _states_around(participant: Participant, windows: pd.DataFrame) -> pd.DataFr
         if len(windows)
         else states.none()
     )
-    return frame(near if near.exists() else states[:1], "start", "end", "state")
+    found = frame(near, "start", "end", "state")
+    return found if len(found) else frame(states[:1], "start", "end", "state")
 
 
 def course_of(participant: Participant) -> Course | None:

@@ -10,4 +10,3 @@ application = get_wsgi_application()
 # Searching the libraries' objects for garbage would hold up one page in ten by 90 ms.
 import_module("clinic.web.urls")
 gc.freeze()
-gc.set_threshold(50_000)

@@ -23,9 +23,9 @@ def since_last_dose(times: pd.Series, history: History) -> pd.DataFrame:
     taken, days = _levodopa(history), set(_dates(times, history))
     usual = assumed_doses(days | {day - timedelta(1) for day in days}, history)
     doses_s = np.concatenate([[-np.inf], _unix_s(taken), [one.timestamp() for one in usual]])
-    order = doses_s.argsort()
-    last = order[np.searchsorted(doses_s[order], _unix_s(times), "right") - 1]
-    hours = (_unix_s(times) - doses_s[last]) / 3600
+    order, times_s = doses_s.argsort(), _unix_s(times)
+    last = order[np.searchsorted(doses_s[order], times_s, "right") - 1]
+    hours = (times_s - doses_s[last]) / 3600
     return pd.DataFrame(
         {"hours": np.where(hours < _FORGOTTEN_H, hours, np.nan), "assumed": last > len(taken)},
         times.index,
@@ -51,13 +51,8 @@ def _levodopa(history: History) -> pd.Series:
 
 
 def _dates(times: pd.Series, history: History) -> list[date]:
-    return list(
-        times.dt.tz_convert(history.zone)
-        .dt.tz_localize(None)
-        .dt.normalize()
-        .drop_duplicates()
-        .dt.date
-    )
+    local = pd.DatetimeIndex(times).tz_convert(history.zone).tz_localize(None)
+    return np.unique(local.to_numpy("M8[D]")).tolist()
 
 
 def _unix_s(times: pd.Series) -> np.ndarray:

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
 LAPTOP, TABLET = {"width": 1280, "height": 800}, {"width": 768, "height": 1024}
 PHONE = {"width": 375, "height": 667}
-_seen = count()
+_seen, _checked = count(), set()
 
 
 def sees(page, *words, seconds=10):
@@ -21,7 +21,9 @@ def sees(page, *words, seconds=10):
     if folder := os.environ.get("HOMEGAIT_SCREENSHOTS"):
         name = re.sub(r"\W+", "-", words[0])[:30]
         page.screenshot(path=f"{folder}/{next(_seen):02}-{name}.png", full_page=True)
-    assert Axe().run(page, options=WCAG).response["violations"] == []
+    if words not in _checked:  # several tests pass through the same pages
+        assert Axe().run(page, options=WCAG).response["violations"] == []
+        _checked.add(words)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 

@@ -21,6 +21,7 @@ from playwright.sync_api import sync_playwright
 from tests.system.browsing import LAPTOP
 
 BIN = Path(sys.executable).parent
+_NOT_INHERITED = ("DJANGO_SETTINGS_MODULE", "PYTHONDONTWRITEBYTECODE")  # dozens of processes start
 
 
 def wait_until(condition, seconds=120):
@@ -52,7 +53,7 @@ class Installation:
     def __init__(self, folder, **variables):
         self.folder, self.data, self.bin = folder, folder / "data", BIN
         folder.mkdir(parents=True, exist_ok=True)
-        inherited = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
+        inherited = {k: v for k, v in os.environ.items() if k not in _NOT_INHERITED}
         self.env = inherited | {"HOMEGAIT_DATA": str(self.data)} | variables
 
     def start(self, program, *arguments, **options):

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shutil
 import subprocess
 from datetime import date, timedelta
 
@@ -19,10 +20,17 @@ COHORT = Cohort("visit", PEOPLE, days=2, first_date=DAY, hours=(6, 8.5), acceler
 GATEWAYS = ", ".join(PLAN.home.gateways)
 
 
-@pytest.fixture
-def site(install):
+@pytest.fixture(scope="module")
+def _with_an_account(install):
     site = install(DJANGO_SUPERUSER_PASSWORD=PASSWORD)
     site.run("createsuperuser", "--noinput", "--username=nurse", "--email=nurse@example.org")
+    return site.data
+
+
+@pytest.fixture
+def site(install, _with_an_account):
+    site = install()
+    shutil.copytree(_with_an_account, site.data)
     with site.start("homegait", "serve", "--port=0", stdout=subprocess.PIPE, text=True) as server:
         site.address = re.search(r"Serving on (\S+)", server.stdout.readline())[1]
         yield site

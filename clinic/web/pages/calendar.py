@@ -40,7 +40,9 @@ class Calendar:
         self.first = max(dates[0], self.last - timedelta(DAYS - 1))
         self.earlier = self.first - timedelta(1) if self.first > dates[0] else None
         self.later = min(dates[1], self.last + timedelta(DAYS)) if self.last < dates[1] else None
-        self.windows = queries.windows_of(person, day__date__range=(self.first, self.last))
+        self.windows = queries.windows_of(
+            person, brief=True, day__date__range=(self.first, self.last)
+        )
         rules, self._is_patient = person.study.rules, person.has_parkinsons
         starts = range(rules.first_window_hour, 24, rules.window_hours)[: rules.windows_per_day]
         self._hours = [f"{hour:02}–{hour + rules.window_hours:02}" for hour in starts]  # noqa: RUF001
