@@ -8,14 +8,13 @@ Each teacher's recording gets an acceptance report. Its localiser is then scored
 import argparse
 import time
 
-from benchmarks.localiser import folds, measures
+from benchmarks.localiser import measures
+from benchmarks.localiser.reports import DATA
 from benchmarks.localiser.trials import Trial
 from localisation.acceptance import hold_out
 from localisation.compact import CompactMethod
 from localisation.verdict import Verdict
 from localisation.walk import clock_offset_s
-
-DATA = {"sphere": folds.sphere, "shib": folds.shib, "simulated": folds.simulated}
 
 
 def main(data: str, clocks_only: bool) -> None:

@@ -44,6 +44,8 @@ class CompactMethod(Method):
     whole_batches: int = 150
     learning_rate: float = 0.02
     sure_lead: float = 2.0  # most of a day is spent plainly in one room, and needs no attention
+    # Recordings are scored at each, backwards if negative, which blurs any usual duration.
+    paces: Sequence[float] = (2 / 3, -1.5)
     variation: Variation = field(default_factory=Variation)
     routing: Routing = field(default_factory=Routing)
 
@@ -99,10 +101,10 @@ class CompactMethod(Method):
         return room[lead : lead + len(grid)], confidence[lead : lead + len(grid)]
 
     def _scores(self, inputs: np.ndarray, first_second: int) -> np.ndarray:
-        """Score seconds in chunks fixed to the clock, each played forwards and backwards."""
+        """Score seconds in chunks fixed to the clock, each played at all of the paces."""
         shape = self.network.shape
         chunk = _CHUNK_FRAMES * shape.steps
-        margin = (sum(shape.dilations) // shape.steps + 2) * shape.steps
+        margin = math.ceil((sum(shape.dilations) + 2 * shape.steps) * max(map(abs, self.paces)))
         lead = first_second % chunk
         tail = -(lead + len(inputs)) % chunk
         padded = np.pad(
@@ -111,7 +113,22 @@ class CompactMethod(Method):
         scores = []
         for start in range(0, len(padded) - 2 * margin, chunk):
             part = padded[start : start + chunk + 2 * margin]
-            forwards, backwards = self.network(np.stack([part, part[::-1]]), self.sure_lead)[0]
-            scores.append(((forwards + backwards[::-1]) / 2)[margin:-margin])
+            mean = np.mean([self._played(part, pace) for pace in self.paces], axis=0)
+            scores.append(mean[margin:-margin])
         wanted = np.concatenate(scores)[lead : lead + len(inputs)]
         return np.where(self.weights["learnt"], wanted, -np.inf)
+
+    def _played(self, inputs: np.ndarray, pace: float) -> np.ndarray:
+        """Return each second's scores, from `inputs` played at another pace about their middle."""
+        steps, middle = self.network.shape.steps, (len(inputs) - 1) / 2
+        length = math.ceil(len(inputs) / abs(pace) / steps) * steps
+        played = _between(inputs, middle + (np.arange(length) - (length - 1) / 2) * pace)
+        (scores,), _ = self.network(played[None], self.sure_lead)
+        return _between(scores, (length - 1) / 2 + (np.arange(len(inputs)) - middle) / pace)
+
+
+def _between(rows: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Interpolate rows at fractional places."""
+    before = places.astype(int).clip(0, len(rows) - 2)
+    share = (places - before).clip(0, 1).astype(rows.dtype)
+    return rows[before] + share[:, None] * (rows[before + 1] - rows[before])

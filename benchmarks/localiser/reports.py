@@ -17,13 +17,14 @@ DATA = {
     "simulated": folds.simulated,
     "ten-gateways": partial(folds.simulated, gateways=10),
 }
-LEFT_OUT_OF_ROUTING = {
-    "the cost of a door": Routing(door_cost=0),
-    "the rules for hubs": Routing(
-        shortest_hub_s=1, hub_weight=1, shortest_crossing_s=0, beyond_doubt=0
-    ),
-    "the discount on stillness": Routing(stillness_weight=1),
-    "expected door times": Routing(timing_weight=100),
+LEFT_OUT_OF_LOCATING = {
+    "scoring at two paces": {"paces": (1, -1)},
+    "the cost of a door": {"routing": Routing(door_cost=0)},
+    "the rules for hubs": {
+        "routing": Routing(shortest_hub_s=1, hub_weight=1, shortest_crossing_s=0, beyond_doubt=0)
+    },
+    "the discount on stillness": {"routing": Routing(stillness_weight=1)},
+    "expected door times": {"routing": Routing(timing_weight=100)},
 }
 LEFT_OUT_OF_TRAINING = {
     "context beyond 3 s": {"dilations_s": (1, 1, 1)},
@@ -43,10 +44,8 @@ def figures(data: str, method: str, seed: int) -> Rows:
 def ablation(data: str, method: str, seed: int) -> Rows:
     trial = Trial.train(CompactMethod, DATA[data](), seed)
     yield "everything", trial.headline()
-    for name, routing in LEFT_OUT_OF_ROUTING.items():
-        for localiser in trial.localisers:
-            localiser.method.routing = routing
-        yield f"without {name}", trial.headline()
+    for name, settings in LEFT_OUT_OF_LOCATING.items():
+        yield f"without {name}", trial.locating_with(**settings).headline()
     for name, settings in LEFT_OUT_OF_TRAINING.items():
         reduced = Trial.train(partial(CompactMethod, **settings), trial.folds, seed)
         yield f"without {name}", reduced.headline()

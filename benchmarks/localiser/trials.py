@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -56,6 +57,13 @@ class Trial:
             for lesson in fold.scored
             for slow in [alterations.stretched(lesson, fold.home, factor, approach_s)]
         ]
+
+    def locating_with(self, **settings: object) -> Self:
+        """Keep what was learnt, and change how it is used."""
+        localisers = [replace(one, method=copy(one.method)) for one in self.localisers]
+        for one in localisers:
+            vars(one.method).update(settings)
+        return replace(self, localisers=localisers)
 
     def without_doors(self) -> Self:
         """Learn each home again, from a description that has no doors."""

@@ -25,7 +25,7 @@ from medstate.rules import day_bounds
 
 
 class DayStage(Stage[DayResult | None]):
-    version = 2
+    version = 3
     in_parallel = True
 
     def __init__(self, job: Job) -> None:
