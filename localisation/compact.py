@@ -20,6 +20,7 @@ from localisation.layers import LearntLayers
 from localisation.localiser import Lesson, Method
 from localisation.mdcsa import Mdcsa, Shape
 from localisation.route import Routing
+from localisation.seats import reseated
 from localisation.steps import true_runs
 from localisation.track import UNKNOWN
 lazy from localisation.networks.method import RoomNetwork
@@ -98,6 +99,7 @@ class CompactMethod(Method):
         heard = [(lead + start, lead + stop) for start, stop in true_runs(grid.heard)]
         room, confidence = self.routing.follow(scores, home, moved_g, heard)
         room[self.routing.untimed(room, scores, home, moved_g, np.pad(guessed, ends))] = UNKNOWN
+        room = reseated(room, scores, home, moved_g)
         return room[lead : lead + len(grid)], confidence[lead : lead + len(grid)]
 
     def _scores(self, inputs: np.ndarray, first_second: int) -> np.ndarray:
