@@ -33,7 +33,7 @@ class Routing:
     seated_doubt: Sequence[Sequence[float]] = ((0.03, 0.08, 0.3), (0.7, 0.4, 0.1))
     # And more again, the less of the rooms' probability has moved from before it to after it.
     unmoved_doubt: Sequence[Sequence[float]] = ((0.5, 0.7), (0.25, 0))
-    beyond_doubt: float = 0.7  # hubs this probable always count, as on an errand there and back
+    beyond_doubt: float = 0.9  # hubs this probable always count, as on an errand there and back
     walking_g: float = 0.3  # with this much movement, a second's evidence counts in full
     stillness_weight: float = 0.1
     timing_weight: float = 0.35  # neighbouring seconds see much the same, so each counts less

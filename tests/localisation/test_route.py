@@ -44,7 +44,8 @@ def test_doubtful_crossing_is_untimed_if_the_minutes_on_each_side_sound_alike():
 
 
 def test_plain_crossing_is_timed_on_the_briefest_and_gentlest_errand():
-    assert not is_untimed(5, 0.75, 0.02, bed_s=5)
+    assert not is_untimed(5, 0.92, 0.02, bed_s=5)
+    assert is_untimed(5, 0.8, 0.02, bed_s=5)
 
 
 @pytest.mark.parametrize("hall_s", [4, 9, 25])
