@@ -1,4 +1,4 @@
-"""One tier of an ELAN file, or of its tab-separated export, in seconds from the video's start."""
+"""One tier of an ELAN file, in seconds from the video's start."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,11 +9,8 @@ import pympi
 
 from localisation.errors import InputError
 from localisation.home import find_name
-from localisation.readers.tables import MAX_BYTES, Table
+from localisation.readers.tables import MAX_BYTES
 from localisation.readers.text import check_size, shorten
-
-_TIME_COLUMNS = ("begin time", "end time", "duration")
-_LONGEST_S = 1e7
 
 
 @contextmanager
@@ -38,7 +35,7 @@ def eaf_tiers(path: Path) -> list[str]:
 
 def read_eaf(path: Path, tier: str) -> pd.DataFrame:
     with _opened(path) as eaf:
-        tier = _choose(tier, _in_use(eaf))
+        tier = choose_tier(tier, _in_use(eaf))
         unaligned = InputError(
             f"tier {tier!r} has annotations with no times of their own; align them"
         )
@@ -60,39 +57,7 @@ def read_eaf(path: Path, tier: str) -> pd.DataFrame:
     )
 
 
-def is_export(columns: Sequence[str]) -> bool:
-    return all(any(c.startswith(name) for c in columns) for name in _TIME_COLUMNS[:2])
-
-
-def export_tiers(table: Table) -> list[str]:
-    return [c for c in table.rows if c and not c.startswith(_TIME_COLUMNS) and table.text(c).any()]
-
-
-def read_export(table: Table, tier: str) -> pd.DataFrame:
-    """Read an export that has a column for each tier."""
-    return pd.DataFrame(
-        {
-            "start": _seconds(table, "begin time"),
-            "end": _seconds(table, "end time"),
-            "room": table.name(_choose(tier, export_tiers(table))),
-        }
-    )
-
-
-def _seconds(table: Table, end: str) -> pd.Series:
-    for unit, size_s in (("msec", 0.001), ("ss.msec", 1)):
-        if (column := f"{end} - {unit}") in table.rows:
-            table.text(column, required=True)
-            return table.number(column, 0, _LONGEST_S / size_s) * size_s
-    column = f"{end} - hh:mm:ss.ms"
-    if column not in table.rows:
-        raise InputError(f"has no {end} in msec, ss.msec or hh:mm:ss.ms")
-    seconds = pd.to_timedelta(table.text(column), errors="coerce").dt.total_seconds()
-    table.refuse(seconds.isna(), column, "is not a time")
-    return seconds
-
-
-def _choose(tier: str, tiers: Sequence[str]) -> str:
+def choose_tier(tier: str, tiers: Sequence[str]) -> str:
     listed = shorten(", ".join(tiers))
     if not tiers:
         raise InputError("has no annotations")

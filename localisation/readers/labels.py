@@ -10,7 +10,7 @@ import pandas as pd
 
 from localisation.errors import InputError
 from localisation.grid import MAX_GAP_S
-from localisation.readers import elan
+from localisation.readers import elan, elan_text
 from localisation.readers.tables import Table, needs
 from localisation.steps import steps_in, times_of
 
@@ -29,8 +29,8 @@ def read_labels(
         return _from_seconds(elan.read_eaf(path, tier), start), []
 
     def read(table: Table) -> pd.DataFrame:
-        if elan.is_export(table.rows.columns):
-            return _from_seconds(elan.read_export(table, tier), start)
+        if elan_text.is_export(table.rows.columns):
+            return _from_seconds(elan_text.read_tier(table, tier), start)
         room = table.name("room" if "room" in table.rows else "name")
         return _tidy(table.periods(zone, start).assign(room=room))
 
@@ -42,7 +42,7 @@ def tiers_of(path: Path) -> list[str]:
     if _is_eaf(path):
         return elan.eaf_tiers(path)
     table = _table(path)
-    return elan.export_tiers(table) if elan.is_export(table.rows.columns) else []
+    return elan_text.tiers_of(table) if elan_text.is_export(table.rows.columns) else []
 
 
 def _is_eaf(path: Path) -> bool:
@@ -50,7 +50,12 @@ def _is_eaf(path: Path) -> bool:
 
 
 def _table(path: Path) -> Table:
-    return Table.read(path, lambda c: None if elan.is_export(c) else _LABEL_COLUMNS(c))
+    try:
+        return Table.read(path, lambda c: None if elan_text.is_export(c) else _LABEL_COLUMNS(c))
+    except InputError:
+        if table := elan_text.without_header(path):
+            return table
+        raise
 
 
 def labels_from_steps(parts: Sequence[pd.DataFrame], rooms: Sequence[str]) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import pympi
 import pytest
 
 from localisation.errors import InputError
-from localisation.readers.labels import read_labels
+from localisation.readers.labels import read_labels, tiers_of
 
 ZONE = ZoneInfo("Europe/London")
 START = datetime(2026, 6, 13, 9, tzinfo=UTC)
@@ -32,6 +32,58 @@ def seconds(path, tier=""):
 def test_tables_and_elan_exports_give_the_same_labels(tmp_path, text):
     (tmp_path / "labels.csv").write_text(text)
     assert seconds(tmp_path / "labels.csv") == EXPECTED
+
+
+DEFAULT_EXPORT = (
+    "Room\t\t00:00:01.500\t1.5\t00:00:04.000\t4.0\t00:00:02.500\t2.5\thall\n"
+    "Room\t\t00:00:04.000\t4.0\t00:01:10.000\t70.0\t00:01:06.000\t66.0\tliving room\n"
+)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        DEFAULT_EXPORT,
+        f'"#file:///walk.mp4 -- offset: 0, duration: 00:02:00.000"\n\n{DEFAULT_EXPORT}',
+        f"{DEFAULT_EXPORT}Room\t\t00:01:10.000\t70.0\t00:01:1",
+        'Notes\t\t0.0\t1.0\t"clap\r\nRoom\t07\t1.5\t4.0\thall\r\nRoom\t07\t4.0\t70.0\tliving room',
+        "Room\tPD1\t1500\t4000\t2500\thall\ta.eaf\n"
+        "Room\tPD1\t4000\t70000\t66000\tliving room\ta.eaf",
+        "00:00:01.500\t00:00:04.000\thall\n00:00:04.000\t00:01:10.000\tliving room\n",
+    ],
+)
+def test_elans_export_needs_no_header(tmp_path, text):
+    (tmp_path / "walk.txt").write_text(text, newline="")
+    assert seconds(tmp_path / "walk.txt", "room") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Room\t\t1.0\t2.0\thall\nNotes\t\t1.0\t2.0\tclap\n", "several tiers, 'Room, Notes'"),
+        ("Room\t\t1.5\t2.5\thall\nRoom\t\t4.0\t3.0\tbed\n", "line 2: .* export begin and end"),
+        ("Room\t7\t1500\t4000\thall\n", "is not its begin time and duration"),
+        ("Room\t\t1.0\t2.0\thall\ta.eaf\nRoom\t\t1.0\t2.0\tbed\tb.eaf\n", "several files"),
+        ("1\t4\thall\n", "has no column start"),
+    ],
+)
+def test_an_export_that_could_be_misread_is_refused(tmp_path, text, cause):
+    (tmp_path / "walk.txt").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        seconds(tmp_path / "walk.txt")
+
+
+def test_every_tier_of_the_public_elan_files_is_read_or_refused_by_name(datasets):
+    read = {}
+    for path in (datasets / "elan").iterdir():
+        for tier in tiers_of(path):
+            try:
+                read[path.name, tier.lower()] = seconds(path, tier)
+            except InputError as error:
+                read[path.name, tier.lower()] = str(error)
+    assert all(rows for rows in read.values())
+    assert all(tier in said.lower() for (_, tier), said in read.items() if isinstance(said, str))
+    assert read["fogtool_rater2_VS24_823_MTeng.txt", "fog_type"][0] == (38.399, 39.865, "Shuffling")
 
 
 @pytest.mark.parametrize(
