@@ -69,15 +69,14 @@ def edited(rows: Rows, old: Interval | None, new: Interval | None) -> list[Inter
     return tidied([*without(kept, new[0], new[1]), new]) if new else kept
 
 
-def as_eaf(tiers: dict[str, Rows], zero_ms: int) -> bytes:
+def as_eaf(tier: str, rows: Rows, zero_ms: int) -> bytes:
     """Return an ELAN file whose times count from `zero_ms`, before which nothing may start."""
     eaf = pympi.Elan.Eaf(author="homegait")
     eaf.remove_tier("default")
     eaf.add_property("zero", datetime.fromtimestamp(zero_ms / 1000, UTC).isoformat())
-    for tier, rows in tiers.items():
-        eaf.add_tier(tier)
-        for start, end, room in shifted(rows, -zero_ms):
-            eaf.add_annotation(tier, start, end, room)
+    eaf.add_tier(tier)
+    for start, end, room in shifted(rows, -zero_ms):
+        eaf.add_annotation(tier, start, end, room)
     with TemporaryDirectory() as folder:
         eaf.to_file(str(file := Path(folder, "labels.eaf")))
         return file.read_bytes()

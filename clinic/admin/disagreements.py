@@ -117,11 +117,10 @@ class DisagreementAdmin(ReviewAdmin):
     def settle(self, request: HttpRequest, pk: int) -> HttpResponse:
         row = self.found(request, pk)
         comparison, label_set = row.comparison, row.comparison.first.label_set
-        rooms = list(dict.fromkeys([*one.rooms for one in label_set.home.setups.all()]))
+        rooms = label_set.home.rooms
         if request.method == "POST":
             require(request, label_set.home.study, "review")
-            options = {f"={room}": [room] for room in [*rooms, ""]}
-            options["halfway"] = reconciling.halfway(row)
+            options = {f"={room}": [room] for room in [*rooms, ""]} | {"halfway": row.halves}
             choice = request.POST.get("choice") or request.POST.get("other", "")
             if choice in options:
                 reconciling.settle(row, options[choice], user_of(request))

@@ -25,7 +25,7 @@ class IntervalForm(forms.Form):
 
     def __init__(self, data: Any, labels: Labels, old: Interval | None) -> None:
         self.labels, self.old, self.zero_ms = labels, old, labels.label_set.zero_ms
-        rooms = dict.fromkeys([*one.rooms for one in labels.label_set.home.setups.all()])
+        rooms = labels.label_set.home.rooms
         initial = old and {
             "start_s": (old[0] - self.zero_ms) / 1000,
             "end_s": (old[1] - self.zero_ms) / 1000,

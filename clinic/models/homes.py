@@ -1,5 +1,6 @@
 """Homes, their dated set-ups, and the localisers that have learnt them."""
 
+from collections.abc import Iterable
 from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
@@ -24,6 +25,20 @@ class Home(models.Model):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    @property
+    def rooms(self) -> list[str]:
+        """Those of all its set-ups, the oldest first."""
+        return list(dict.fromkeys([*setup.rooms for setup in self.setups.all()]))
+
+    @property
+    def gateways(self) -> set[str]:
+        """Those of all its set-ups."""
+        return {*setup.gateways for setup in self.setups.all()}
+
+    def lists_any(self, gateways: Iterable[str]) -> bool:
+        listed = self.gateways
+        return any(localisation.home.find_name(name, listed) for name in gateways)
 
     def setup_on(self, day: date) -> Setup:
         return self.setups.filter(applies_from__lte=day).latest("applies_from")

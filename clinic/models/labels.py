@@ -66,13 +66,23 @@ class Labels(models.Model):
         REJECTED = "rejected"
         WITHDRAWN = "withdrawn"
 
+    class Origin(models.TextChoices):
+        FOLDER = "folder", "A study folder"
+        RECORDING = "recording", "The column true_room of a recording"
+        UNCONFIRMED = "unconfirmed", "Tapped on a phone whose clock could not be confirmed"
+
     STANDING = (Status.SUBMITTED, Status.APPROVED)
 
     label_set = models.ForeignKey(LabelSet, models.CASCADE, related_name="versions")
     version = models.PositiveIntegerField()
     intervals = models.JSONField(help_text="Rows of start and end, in Unix ms, and room.")
     change = models.CharField(max_length=700, help_text="What made this version.")
-    from_folder = models.BooleanField(default=False)
+    origin = models.CharField(
+        max_length=12,
+        choices=Origin,
+        blank=True,
+        help_text="Where it decides what becomes of them.",
+    )
     upload = models.ForeignKey(
         Upload, models.CASCADE, null=True, related_name="+", help_text="If they came inside one."
     )
@@ -83,6 +93,7 @@ class Labels(models.Model):
     reviewed_at = models.DateTimeField(null=True)
     review_note = models.TextField(blank=True)
     withdrawn_because = models.TextField(blank=True)
+    replaced_by = models.ForeignKey(LabelSet, models.SET_NULL, null=True, related_name="+")
 
     objects = LabelsQuerySet.as_manager()
 
@@ -119,6 +130,7 @@ class Disagreement(models.Model):
     end_ms = models.BigIntegerField()
     first_room = models.CharField(max_length=100, blank=True)
     second_room = models.CharField(max_length=100, blank=True)
+    first_leads = models.BooleanField(help_text="Whether its room is the one passed through first.")
     stake_s = models.FloatField(help_text="The most by which it changes a transition.")
     makes_transition = models.BooleanField()
     settled_as = models.JSONField(null=True, help_text="Rooms that share its time equally.")
@@ -133,6 +145,12 @@ class Disagreement(models.Model):
     @property
     def duration_s(self) -> float:
         return (self.end_ms - self.start_ms) / 1000
+
+    @property
+    def halves(self) -> list[str]:
+        """The two rooms, in the order in which they were passed through."""
+        rooms = [self.first_room, self.second_room]
+        return rooms if self.first_leads else rooms[::-1]
 
     @property
     def settlement(self) -> str:

@@ -1,15 +1,16 @@
 """The walk with which a member of staff teaches a home."""
 
 from datetime import datetime, timedelta
+from itertools import combinations
 
 from django.db import models
 from django.utils import timezone
 
 from clinic.models.homes import Home, Setup
-from clinic.models.participants import Assignment
+from clinic.models.participants import Assignment, Participant
 from clinic.models.studies import User
 from clinic.models.uploads import Segment, SegmentQuerySet, Upload
-from localisation.home import find_name
+from localisation.home import find_name, fold
 from localisation.walk import FURTHEST_OFFSET_S
 
 _MARGIN = timedelta(minutes=5)  # she has the band before her first tap, and after her last
@@ -31,6 +32,9 @@ class Walk(models.Model):
     home = models.ForeignKey(Home, models.CASCADE, related_name="walks")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     wearables = models.JSONField(help_text="The names of the bands that were worn for it.")
+    # Whose they were. That is asked only when two people's bands have one name.
+    lender = models.ForeignKey(Participant, models.SET_NULL, null=True, related_name="+")
+    on_spare_band = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=State, default=State.WALKING)
     taps = models.JSONField(default=list, help_text="Rows of Unix ms, by the phone, and room.")
     revision = models.PositiveIntegerField(default=0, help_text="Each change on the phone adds 1.")
@@ -93,5 +97,21 @@ class Walk(models.Model):
         return bool(self.period and heard.overlapping(*self.period).exists())
 
     def segments(self) -> SegmentQuerySet:
+        """Return its bands' recordings. While it is not known whose those are, there are none."""
+        named = self._named()
+        if self.lender_id or self.on_spare_band:
+            return named.filter(participant=self.lender_id)
+        return named.none() if self.has_namesake_bands() else named
+
+    def has_namesake_bands(self) -> bool:
+        """Tell whether two wearers recorded at once under one of its bands' names."""
+        return any(
+            one.participant_id != other.participant_id
+            and fold(one.wearable) == fold(other.wearable)
+            and max(one.start, other.start) < min(one.end, other.end)
+            for one, other in combinations(self._named() if self.start else [], 2)
+        )
+
+    def _named(self) -> SegmentQuerySet:
         names = set(self.nearby().values_list("wearable", flat=True))
         return self.nearby().filter(wearable__in=[n for n in names if find_name(n, self.wearables)])

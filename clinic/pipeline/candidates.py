@@ -27,7 +27,7 @@ class CandidateStage(Stage[tuple[Localiser | None, Report] | str]):
         self.made = next((one for one in standing if one and self.training.made(one)), None)
 
     def inputs(self) -> dict[str, Any]:
-        return self.training.inputs() | {"made": self.made and self.made.pk}
+        return self.training.inputs | {"made": self.made and self.made.pk}
 
     def compute(self) -> tuple[Localiser | None, Report] | str:
         if self.made and self.made.report:

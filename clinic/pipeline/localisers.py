@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from clinic.models import Job
+from clinic.models import Job, Labels
 from clinic.pipeline.stage import Stage
 from clinic.pipeline.training import Training
 from localisation.localiser import CannotLearn, Localiser
@@ -18,10 +18,11 @@ class LocaliserStage(Stage[Localiser | str]):
         self.training = None if job.setup.localiser() else Training(job.setup)
 
     def inputs(self) -> dict[str, Any]:
-        return self.training.inputs() if self.training else {}
+        return self.training.inputs if self.training else {}
 
     def compute(self) -> Localiser | str:
-        if self.training and not all(one.from_folder for one in self.training.labels):
+        labels = self.training.labels if self.training else []
+        if any(one.origin != Labels.Origin.FOLDER for one in labels):
             return "skipped, because someone must accept its localiser on the site"
         try:
             return self.training.train() if self.training else ""

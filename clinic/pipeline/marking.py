@@ -4,7 +4,7 @@ Marking too much is cheap: a job whose inputs are the same stops at its fingerpr
 deadlocks, a transaction marks jobs in the order of their stages.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 
 from django.db.models import QuerySet
@@ -34,9 +34,10 @@ def mark_walk(walk: Walk) -> None:
     _mark(f"walk {walk.pk}", stage=Job.Stage.WALK, study=walk.home.study, walk=walk)
 
 
-def mark_walks(study: Study, start: datetime, end: datetime) -> None:
+def mark_walks(study: Study, periods: Sequence[tuple[datetime, datetime]]) -> None:
     for walk in Walk.objects.filter(home__study=study).exclude(start=None):
-        if walk.searched[0] < end and walk.searched[1] > start:
+        first, last = walk.searched
+        if any(first < end and last > start for start, end in periods):
             mark_walk(walk)
 
 

@@ -56,6 +56,7 @@ class Training:
             by_subject[labels.label_set.subject].append(labels)
         self.passages = [*self._passages(theirs) for theirs in by_subject.values()]
 
+    @cached_property
     def inputs(self) -> dict[str, Any]:
         return {
             "method": METHOD,
@@ -73,7 +74,7 @@ class Training:
         }
 
     def made(self, localiser: Localiser) -> bool:
-        return fingerprint_of(localiser.inputs) == fingerprint_of(self.inputs())
+        return fingerprint_of(localiser.inputs) == fingerprint_of(self.inputs)
 
     @staticmethod
     def pieces_in(inputs: dict[str, Any]) -> set[str]:
@@ -98,7 +99,7 @@ class Training:
         return self.setup.localisers.create(
             method=METHOD,
             checksum=checksum,
-            inputs=self.inputs(),
+            inputs=self.inputs,
             labelled_s=trained.labelled_s,
             labelled_crossings=trained.calibration.crossings,
             accepted_at=timezone.now() if accepted else None,

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from clinic import storage
-from clinic.models import Assignment, Job, Segment, Setup, Study, Upload, Walk
+from clinic.models import Assignment, Job, Segment, Study, Upload, Walk
 from clinic.pipeline import marking
 from clinic.pipeline.stage import Stage
 from clinic.services import intake, labels, localisers, ownership
@@ -32,17 +32,13 @@ class UploadStage(Stage[intake.StagedFile | InputError | None]):
         upload = self.upload
         if upload.state != Upload.State.CHECKING:
             return None
-        setups = Setup.objects.filter(home__study=upload.study_id)
-        setups = setups.filter(home=upload.home) if upload.home else setups
-        gateways = {*setup.gateways for setup in setups}
+        homes = [upload.home] if upload.home else [*upload.study.homes.prefetch_related("setups")]
+        gateways = {*home.gateways for home in homes}
         request = intake.Request(upload.incoming, upload.timezone, upload.start, gateways, None)
         try:
             with intake.scratch_folder(upload.incoming.with_name("scratch")) as scratch:
                 staged = intake.stage(request, upload.study, scratch)
-                heard = staged.report["gateways"]
-                if heard and not any(find_name(name, gateways) for name in heard):
-                    where = f"the home {upload.home}" if upload.home else "any home of the study"
-                    raise InputError(f"has no gateway of {where}, only {', '.join(heard)}")
+                ownership.check_heard_in(homes, staged.report["gateways"])
                 staged.keep_files()
         except InputError as error:
             return error
@@ -130,7 +126,7 @@ class WearersStage(Stage[tuple[list[Segment], str]]):
             upload.segments.all().delete()
             Segment.objects.bulk_create(segments)
             labels.follow_upload(upload)
-        ownership.mark_signals(upload, [*before, *segments])
+        ownership.mark_signals(upload.study, [*before, *segments])
         if any(person for person, *_ in gone):  # someone's pages show what is not theirs
             marking.mark_contested(upload)
             marking.hurry(upload.study)

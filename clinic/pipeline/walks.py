@@ -17,7 +17,7 @@ from localisation.track import label_steps, labelled_track
 from localisation.walk import CLOCKS_AGREE_S, clock_offset_s, stays_of
 
 _SAME_VISIT = timedelta(hours=12)
-_UNCONFIRMED = "Tapped on a phone whose clock could not be confirmed"
+_UNCONFIRMED = Labels.Origin.UNCONFIRMED
 
 
 class WalkStage(Stage[float | None]):
@@ -80,21 +80,26 @@ class WalkStage(Stage[float | None]):
     def _label(self, walk: Walk, moved_ms: int) -> None:
         """Finishing approves them, unless that takes a second person or the clock is unsure."""
         trusted = bool(walk.clock) and not walk.home.study.needs_second_person
-        approval, author = "Approved by finishing the walk", walk.corrected_by or walk.author
-        label_set = walk.label_sets.filter(name=Walk.TAPS).first()
-        if not label_set and walk.is_recorded():
+        if label_set := walk.label_sets.filter(name=Walk.TAPS).first():
+            last = label_set.standing() or label_set.latest()
+            waited = last.origin == _UNCONFIRMED and last.status == Labels.Status.SUBMITTED
+            if not moved_ms and not (waited and walk.clock):
+                return
+            trusted &= waited or last.status == Labels.Status.APPROVED
+            rows = intervals.shifted(last.intervals, moved_ms)
+            author = walk.corrected_by or walk.author
+            change = f"Set to a clock offset of {walk.offset_s:+g} s"
+        elif walk.is_recorded():
             rows = intervals.shifted(self.stays, round(1000 * walk.offset_s))
             label_set = labels.new_set(walk, Walk.TAPS, rows[0][0])
-            change = "Tapped on a phone" if walk.clock else _UNCONFIRMED
-            labels.add_version(label_set, rows, walk.author, change, approval=approval * trusted)
-        elif label_set and (last := label_set.standing() or label_set.latest()):
-            waited = last.change == _UNCONFIRMED and last.status == Labels.Status.SUBMITTED
-            if moved_ms or (waited and walk.clock):
-                trusted &= waited or last.status == Labels.Status.APPROVED
-                rows = intervals.shifted(last.intervals, moved_ms)
-                change = f"Set to a clock offset of {walk.offset_s:+g} s"
-                change = change if walk.clock else _UNCONFIRMED
-                labels.add_version(label_set, rows, author, change, approval=approval * trusted)
+            author, change = walk.author, "Tapped on a phone"
+        else:
+            return
+        if walk.clock:
+            approval = "Approved by finishing the walk" * trusted
+            labels.add_version(label_set, rows, author, change, approval=approval)
+        else:
+            labels.add_version(label_set, rows, author, _UNCONFIRMED.label, origin=_UNCONFIRMED)
 
 
 def _same_visit(walk: Walk) -> QuerySet[Walk]:

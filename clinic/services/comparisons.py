@@ -24,11 +24,10 @@ def refresh(label_set: LabelSet) -> None:
         frozenset({one.first.label_set_id, one.second.label_set_id}): one
         for one in own.select_related("first", "second")
     }
-    mine = label_set.standing()
-    for other in _rivals(label_set) if mine else ():
-        if mine and (theirs := other.standing()):
+    if mine := label_set.standing():
+        for theirs in filter(None, map(LabelSet.standing, _rivals(label_set))):
             first, second = sorted([mine, theirs], key=lambda one: one.label_set_id)
-            key = frozenset({label_set.pk, other.pk})
+            key = frozenset({label_set.pk, theirs.label_set_id})
             if _compare(first, second, stale.get(key)):
                 stale.pop(key, None)
     # One that has been reconciled is the record of how its result was made.
@@ -84,6 +83,7 @@ def _compare(first: Labels, second: Labels, earlier: Comparison | None) -> bool:
             end_ms=(start + found.stop) * STEP_MS,
             first_room=names[found.first],
             second_room=names[found.second],
+            first_leads=one[max(0, found.start - 1)] == found.first,
             stake_s=found.stake_s,
             makes_transition=found.makes_transition,
         )

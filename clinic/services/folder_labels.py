@@ -10,7 +10,7 @@ from clinic.services.label_faults import faults_of
 from localisation import intervals
 from medstate.study_folder import StudyFolder
 
-_REPLACED = "Other labels in the study folder took its place"
+_IMPORTED = Labels.Origin.FOLDER
 
 type Labelled = tuple[Participant, str, pd.DataFrame, Upload | None]
 
@@ -19,16 +19,14 @@ def add(labelled: Labelled, author: User | None) -> Labels | None:
     """Store a table as the next version of its name, unless the last import brought the same."""
     person, name, table, upload = labelled
     rows = intervals.intervals_of(table)
-    imported = Labels.objects.filter(label_set__participant=person, from_folder=True)
+    imported = Labels.objects.filter(label_set__participant=person, origin=_IMPORTED)
     last = imported.filter(label_set__name=name).order_by("version").last()
-    if not rows or (
-        last and intervals.tidied(last.intervals) == rows and last.withdrawn_because != _REPLACED
-    ):
+    if not rows or (last and intervals.tidied(last.intervals) == rows and not _gave_way(last)):
         return None
     label_set = last.label_set if last else labels.new_set(person, name, rows[0][0])
     words = "Imported with a study folder"
     return labels.add_version(
-        label_set, rows, author, words, approval=words, from_folder=True, upload=upload
+        label_set, rows, author, words, approval=words, origin=_IMPORTED, upload=upload
     )
 
 
@@ -38,12 +36,14 @@ def withdraw_replaced(
     """Yield a note for each file that is no longer listed."""
     for code, person in people.items():
         theirs = Labels.objects.in_force().filter(label_set__participant=person, upload=None)
-        for old in theirs.filter(from_folder=True).order_by("pk"):
+        for old in theirs.filter(origin=_IMPORTED).order_by("pk"):
             if (code, old.label_set.name) in folder.labels:
                 continue
             fate = "was kept"
             if new := next((new.label_set for new in added if _replaces(new, old)), None):
-                labels.withdraw(old.label_set.versions.all(), _REPLACED)
+                labels.withdraw(
+                    old.label_set.versions.all(), f"{new} takes its place", replaced_by=new
+                )
                 fate = f"gives way to {new.participant}'s {new}"
             yield f"{old.label_set}: is no longer listed for {code}, and {fate}"
 
@@ -56,6 +56,11 @@ def faults(added: list[Labels]) -> Iterator[str]:
         in_force = Labels.objects.in_force().filter(label_set__participant=person)
         for fault in faults_of(label_set, [*one.intervals for one in in_force]):
             yield f"{person}: not learnt from: {fault}"
+
+
+def _gave_way(version: Labels) -> bool:
+    """Tell whether other labels of the folder took its place, and not a reconciliation."""
+    return bool(version.replaced_by and not version.replaced_by.reconciles.exists())
 
 
 def _replaces(new: Labels, old: Labels) -> bool:

@@ -199,11 +199,8 @@ class _Import:
             sheets.release(model, merge.known)
 
     def _mark(self, segments: dict[Upload, list[Segment]], taught: set[Home]) -> None:
-        for home in self.changed_homes | taught:
-            marking.mark_candidates(home, only_assessed=True)
-            marking.mark_localisers(home)
-        for upload, own in segments.items():
-            ownership.mark_signals(upload, own)
+        new = [*own for own in segments.values()]
+        ownership.mark_signals(self.study, new, self.changed_homes | taught)
         for home in self.changed_homes:
             marking.mark_days_of_home(home)
         marking.mark_study(self.study)

@@ -14,7 +14,7 @@ from localisation.track import label_steps
 def faults_of(label_set: LabelSet, rows: Rows) -> list[str]:
     """Describe the faults of `rows`, as labels of the set's subject."""
     table, faults = intervals.table_of(rows).sort_values("start"), []
-    rooms = {room for setup in label_set.home.setups.all() for room in setup.rooms}
+    rooms = label_set.home.rooms
     if unknown := sorted(room for room in set(table.room) if not find_name(room, rooms)):
         faults.append(f"labels for {', '.join(unknown)}, which the home does not list")
 

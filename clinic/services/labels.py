@@ -14,7 +14,7 @@ from localisation import intervals
 from localisation.errors import InputError
 from localisation.intervals import Interval, Rows
 
-_INSIDE = "The column true_room of a recording"
+_INSIDE = Labels.Origin.RECORDING
 CHANGED_MEANWHILE = "Nothing was saved: someone changed these labels meanwhile. They read as below."
 
 
@@ -59,13 +59,13 @@ def edit(seen: Labels, rows: list[Interval], change: str, user: User) -> Labels:
 
 @transaction.atomic
 def review(seen: Labels, user: User, *, approved: bool, reason: str) -> None:
-    _hold(seen)
     label_set = seen.label_set
+    marking.mark_candidates(label_set.home)  # first: a walk's job holds this while it adds labels
+    _hold(seen)
     if approved and seen.author == user and label_set.home.study.needs_second_person:
         raise InputError("In this study, someone other than a version's author must approve it.")
     if not approved and not reason:
         raise InputError("Give the reason for rejecting it.")
-    marking.mark_candidates(label_set.home)
     status = Labels.Status.APPROVED if approved else Labels.Status.REJECTED
     label_set.versions.filter(pk=seen.pk).update(
         status=status, reviewer=user, reviewed_at=timezone.now(), review_note=reason
@@ -79,24 +79,25 @@ def review(seen: Labels, user: User, *, approved: bool, reason: str) -> None:
 def _replace_sources(comparison: Comparison, result: LabelSet) -> None:
     """Two annotators' labels are withdrawn for as long as their reconciliation is approved."""
     sources = comparison.first.label_set, comparison.second.label_set
-    versions, reason = Labels.objects.filter(label_set__in=sources), f"{result} takes its place"
-    replaced = versions.filter(status=Labels.Status.WITHDRAWN, withdrawn_because=reason)
+    versions = Labels.objects.filter(label_set__in=sources)
+    replaced = versions.filter(replaced_by=result)
     if not result.versions.in_force().exists():
-        replaced.exclude(reviewed_at=None).update(
-            status=Labels.Status.APPROVED, withdrawn_because=""
-        )
-        replaced.update(status=Labels.Status.SUBMITTED, withdrawn_because="")
+        restored = {"withdrawn_because": "", "replaced_by": None}
+        replaced.exclude(reviewed_at=None).update(status=Labels.Status.APPROVED, **restored)
+        replaced.update(status=Labels.Status.SUBMITTED, **restored)
     elif not replaced.exists():
         standing = [one.pk for source in sources if (one := source.standing())]
         if standing != comparison.reconciled:
             raise InputError("The labels that these came from have changed. Reconcile them again.")
-        withdraw(versions.filter(status__in=Labels.STANDING), reason)
+        withdraw(versions.filter(status__in=Labels.STANDING), f"{result} takes its place", result)
 
 
-def withdraw(versions: QuerySet[Labels], reason: str) -> None:
+def withdraw(versions: QuerySet[Labels], reason: str, replaced_by: LabelSet | None = None) -> None:
     standing = versions.exclude(status=Labels.Status.WITHDRAWN)
     label_sets = list(LabelSet.objects.filter(pk__in=standing.values("label_set")))
-    standing.update(status=Labels.Status.WITHDRAWN, withdrawn_because=reason)
+    standing.update(
+        status=Labels.Status.WITHDRAWN, withdrawn_because=reason, replaced_by=replaced_by
+    )
     for label_set in label_sets:
         comparisons.refresh(label_set)
 
@@ -121,8 +122,10 @@ def follow_upload(upload: Upload) -> None:
         left.pop(label_set, None)
         # Their period may have changed. What a reviewer has made of them is left alone.
         last = label_set.versions.order_by("version").last()
-        if not last or (last.change == _INSIDE and intervals.tidied(last.intervals) != rows):
-            add_version(label_set, rows, upload.uploaded_by, _INSIDE, upload=upload)
+        if not last or (last.origin == _INSIDE and intervals.tidied(last.intervals) != rows):
+            add_version(
+                label_set, rows, upload.uploaded_by, _INSIDE.label, origin=_INSIDE, upload=upload
+            )
     withdraw(theirs.filter(label_set__in=left), f"{upload} was retracted, or is someone else's")
 
 

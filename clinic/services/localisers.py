@@ -46,7 +46,7 @@ def following(upload: Upload, reason: str) -> Iterator[None]:
     }
 
     def labelled(localiser: Localiser) -> set[str]:
-        return Training.pieces_in(Training(localiser.setup).inputs())
+        return Training.pieces_in(Training(localiser.setup).inputs)
 
     if upload.state != Upload.State.RETRACTED:  # labels that went earlier are no reason
         learnt = {one: own & labelled(one) for one, own in learnt.items()}

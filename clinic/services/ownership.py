@@ -1,12 +1,13 @@
 """Whose each part of an upload is, and all that follows when that changes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from copy import copy
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
-from clinic.models import Assignment, Home, Participant, Segment, Upload
+from clinic.models import Assignment, Home, Participant, Segment, Study, Upload
 from clinic.pipeline import marking
 from clinic.services.intake import Piece
 from localisation.errors import InputError
@@ -15,6 +16,7 @@ from localisation.recording import Recording
 from localisation.steps import merged, outside, step_at
 
 UNNAMED_BAND = "unnamed"
+_OPEN_PIECES = 3
 
 type _Span = tuple[datetime, datetime]
 
@@ -92,30 +94,32 @@ def check(
     for source, person in dict.fromkeys((one.source, one.participant) for one in segments):
         if not person:
             continue
-        heard = list(upload.surveyed()[source].heard_s)
-        listed = {name for setup in person.home.setups.all() for name in setup.gateways}
-        if heard and not any(find_name(name, listed) for name in heard):
-            raise InputError(f"has no gateway of the home {person.home}, only {', '.join(heard)}")
+        check_heard_in([person.home], upload.surveyed()[source].heard_s)
         if person.home.timezone != upload.timezone:
             raise InputError(
                 f"was read in the zone {upload.timezone}, and {person} lives in "
                 f"{person.home.timezone}; retract it, and upload it again for {person}"
             )
+    # Segments come in order, and each meets few pieces.
+    piece = lru_cache(_OPEN_PIECES)(lambda checksum: Recording.from_bytes(read(checksum)))
     for position, segment in enumerate(segments):
         if segment.participant:
-            _check_one_wrist(segment, [*beside, *segments[:position]], read)
+            _check_one_wrist(segment, [*beside, *segments[:position]], piece)
 
 
-def mark_signals(upload: Upload, segments: Iterable[Segment]) -> None:
-    """Mark all that reads these segments, which have come or gone."""
+def check_heard_in(homes: Sequence[Home], heard: Collection[str]) -> None:
+    if heard and not any(home.lists_any(heard) for home in homes):
+        where = f"the home {homes[0]}" if len(homes) == 1 else "any home of the study"
+        raise InputError(f"has no gateway of {where}, only {', '.join(heard)}")
+
+
+def mark_signals(study: Study, segments: Iterable[Segment], homes: Iterable[Home] = ()) -> None:
+    """Mark all that reads these segments, which have come or gone, and any more `homes`."""
     periods = defaultdict(list)
     for segment in segments:
         periods[segment.participant].append((segment.start, segment.end))
-    if not periods:
-        return
-    spans = merged(span for own in periods.values() for span in own)
-    marking.mark_walks(upload.study, spans[0][0], spans[-1][1])
-    for home in {person.home for person in periods if person}:
+    marking.mark_walks(study, merged(span for own in periods.values() for span in own))
+    for home in {*homes, *(person.home for person in periods if person)}:
         marking.mark_candidates(home, only_assessed=True)
         marking.mark_localisers(home)
     for person, recorded in periods.items():
@@ -151,12 +155,12 @@ def _part(whole: Segment, span: _Span, person: Participant | None, wearable: str
 
 
 def _check_one_wrist(
-    segment: Segment, unsaved: Sequence[Segment], read: Callable[[str], bytes]
+    segment: Segment, unsaved: Sequence[Segment], piece: Callable[[str], Recording]
 ) -> None:
     """Refuse two wrists, or two people, passing as one wearable: their mixture would be neither."""
 
     def recording(one: Segment) -> Recording:
-        return Recording.from_bytes(read(one.checksum)).between(*map(step_at, (one.start, one.end)))
+        return piece(one.checksum).between(*map(step_at, (one.start, one.end)))
 
     stored = Segment.objects.filter(participant=segment.participant, wearable=segment.wearable)
     stored = stored.overlapping(segment.start, segment.end).exclude(upload=segment.upload)

@@ -11,14 +11,6 @@ from localisation.steps import STEP_MS
 from localisation.track import UNKNOWN, RoomTrack
 
 
-def halfway(row: Disagreement) -> list[str]:
-    """Return the two rooms in the order in which they were passed through."""
-    home, start, first, _ = comparisons.tracks_of(row.comparison.first, row.comparison.second)
-    before = [*home.rooms, ""][first[max(0, row.start_ms // STEP_MS - start - 1)]]
-    rooms = [row.first_room, row.second_room]
-    return rooms if before == row.first_room else rooms[::-1]
-
-
 def settle(row: Disagreement, rooms: list[str], user: User) -> None:
     Disagreement.objects.filter(pk=row.pk).update(settled_as=rooms, settled_by=user)
 
@@ -28,7 +20,7 @@ def settle_harmless(comparison: Comparison, user: User) -> None:
     """Split each open disagreement that changes no transition. A label wins over none."""
     for row in comparison.disagreements.filter(settled_by=None, stake_s=0):
         both = row.first_room and row.second_room
-        settle(row, halfway(row) if both else [row.first_room or row.second_room], user)
+        settle(row, row.halves if both else [row.first_room or row.second_room], user)
 
 
 @transaction.atomic

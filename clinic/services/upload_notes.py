@@ -42,8 +42,8 @@ def setups_of(upload: Upload, source: str) -> list[Setup]:
 
 def _heard_in(upload: Upload, survey: Survey) -> set[int]:
     """Return the home that lists the gateways which heard it, if only one does."""
-    listed = Setup.objects.filter(home__study=upload.study_id).values_list("home", "gateways")
-    homes = {pk for pk, names in listed if any(find_name(one, names) for one in survey.heard_s)}
+    every = upload.study.homes.prefetch_related("setups")
+    homes = {home.pk for home in every if home.lists_any(survey.heard_s)}
     return homes if len(homes) == 1 else set()
 
 

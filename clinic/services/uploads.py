@@ -112,7 +112,7 @@ def retract(upload: Upload, user: User, reason: str) -> None:
     with localisers.following(upload, f"{upload} was retracted"):
         upload.segments.update(participant=None)
         labels.follow_upload(upload)
-    ownership.mark_signals(upload, before)
+    ownership.mark_signals(upload.study, before)
     marking.hurry(upload.study)
 
 

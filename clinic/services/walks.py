@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from django.db import transaction
 
-from clinic.models import Labels, User, Walk
+from clinic.models import Labels, Participant, User, Walk
 from clinic.pipeline import marking
 from clinic.services import labels
 from localisation.walk import Tap
@@ -45,10 +45,18 @@ def save_taps(walk: Walk, taps: Sequence[Tap], revision: int, *, finished: bool)
 
 
 @transaction.atomic
-def correct(walk: Walk, user: User, wearables: list[str], typed_offset_s: float | None) -> None:
+def correct(
+    walk: Walk,
+    user: User,
+    wearables: list[str],
+    typed_offset_s: float | None,
+    lender: Participant | None = None,
+    on_spare_band: bool = False,
+) -> None:
     marking.mark_walk(walk)
     with changing(walk) as held:
         held.wearables, held.typed_offset_s, held.corrected_by = wearables, typed_offset_s, user
+        held.lender, held.on_spare_band = lender, on_spare_band
 
 
 @transaction.atomic

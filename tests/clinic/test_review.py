@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+import pympi
 import pytest
 from django.urls import reverse
 from sklearn.metrics import cohen_kappa_score
@@ -78,11 +79,13 @@ def test_each_edit_is_a_version_and_only_approved_ones_train(run, folder, member
 def test_an_elan_file_is_imported_with_its_tier_rooms_and_offset(
     nurse, offer, read, post, client, tmp_path
 ):
-    tiers = {
-        "Where": [(0, 4000, "Diele"), (4000, 9000, "Kitchen"), (9000, 9500, "?")],
-        "Notes": [(0, 5, "clap")],
-    }
-    pk, person = offer("walk.EAF", intervals.as_eaf(tiers, 0)), Participant.objects.get(code="PD1")
+    eaf, file = pympi.Elan.Eaf(), tmp_path / "walk.eaf"
+    eaf.add_annotation("default", 0, 5, "clap")
+    eaf.add_tier("Where")
+    for row in [(0, 4000, "Diele"), (4000, 9000, "Kitchen"), (9000, 9500, "?")]:
+        eaf.add_annotation("Where", *row)
+    eaf.to_file(str(file))
+    pk, person = offer("walk.EAF", file.read_bytes()), Participant.objects.get(code="PD1")
     key, choices = f"participant-{person.pk}", {}
     for words, choice in [
         ("Say whom they label", {"subject": key}),
@@ -99,7 +102,7 @@ def test_an_elan_file_is_imported_with_its_tier_rooms_and_offset(
         [(0, 4000, "hall"), (4000, 9000, "kitchen")], round(1000 * zero.timestamp())
     )
     assert intervals.tidied(labels.intervals) == expected
-    again = offer("again.eaf", intervals.as_eaf(tiers, 0))
+    again = offer("again.eaf", file.read_bytes())
     assert "are here already" in post(PREVIEW, again, f"?{urlencode(choices)}")
 
     address = reverse("admin:clinic_labelset_elan", args=[labels.label_set_id])

@@ -7,7 +7,19 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from clinic.models import Day, Home, Labels, Localiser, Participant, Setup, Study, Transition, Walk
+from clinic.models import (
+    Day,
+    Home,
+    Labels,
+    Localiser,
+    Participant,
+    Segment,
+    Setup,
+    Study,
+    Transition,
+    Walk,
+)
+from clinic.pipeline.training import Training
 from localisation.steps import unix_ms
 
 BAND = "recordings/HC1-left/2025-06-02-rssi.parquet"
@@ -88,6 +100,27 @@ def test_a_spare_band_stays_nobodys_and_a_second_person_may_have_to_approve(
     member("reviewer")
     post("admin:clinic_labelset_change", labels.label_set_id, **decide)
     assert Labels.objects.in_force().get().reviewer.username == "reviewer"
+
+
+def test_two_residents_bands_of_one_name_are_never_mixed(
+    nurse, folder, walked, send, run, read, post, tmp_path
+):
+    def taught_from():
+        run("nightly", "--only=uploads")
+        pieces = Training.pieces_in(Training(Setup.objects.get()).inputs)
+        return {one.participant.code for one in Segment.objects.filter(checksum__in=pieces)}
+
+    walk, _ = walked(band="left")
+    for code in ("HC1", "PD1"):
+        rows = pd.read_parquet(folder / BAND.replace("HC1", code))
+        rows.assign(wearable="left").to_parquet(file := tmp_path / f"{code}.parquet")
+        send(file, code)
+    assert taught_from() == set()
+    assert "More than one band is named" in read("walk", walk.pk)
+    post("walk", walk.pk, wearables="left", whose=Participant.objects.get(code="HC1").pk)
+    assert taught_from() == {"HC1"}
+    post("walk", walk.pk, wearables="left", whose="spare")
+    assert taught_from() == set()
 
 
 @pytest.mark.parametrize(

@@ -47,5 +47,5 @@ def test_what_is_exported_to_elan_reads_back(tmp_path):
     zero = datetime(2026, 6, 1, tzinfo=UTC)
     zero_ms = int(zero.timestamp()) * 1000
     rows = intervals.shifted([*ROWS, (30_000, 31_000, "<b>&é")], zero_ms)
-    (file := tmp_path / "walk.eaf").write_bytes(intervals.as_eaf({"room": rows}, zero_ms))
+    (file := tmp_path / "walk.eaf").write_bytes(intervals.as_eaf("room", rows, zero_ms))
     assert intervals.intervals_of(read_labels(file, ZoneInfo("UTC"), zero)[0]) == rows

@@ -43,7 +43,7 @@ def review_figure(
     def seconds(ms: int) -> float:
         return (ms - label_set.zero_ms) / 1000
 
-    colours = room_colours(list(dict.fromkeys([*s.rooms for s in label_set.home.setups.all()])))
+    colours = room_colours(label_set.home.rooms)
     traces: list[Trace] = [
         {
             **{"type": "bar", "orientation": "h", "width": 0.85, "showlegend": False},

@@ -188,9 +188,8 @@ class LabelsPreview(Preview):
         rows, aside = read_labels(path, subject.home.zone, self.zero, tier)
         self.notes += aside
         self.zero = self.zero and self.zero + shift
-        rooms = [*setup.rooms for setup in subject.home.setups.all()]
         rows = rows.assign(start=rows.start + shift, end=rows.end + shift)
-        return rows.assign(room=self.match(rows.room, rooms, "room")).dropna()
+        return rows.assign(room=self.match(rows.room, subject.home.rooms, "room")).dropna()
 
 
 def _same(names: Iterable[str]) -> dict[str, str]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from clinic.models import Walk
 from clinic.web.forms.fields import NamesField
 from localisation.home import MAX_NAME_LENGTH
 from localisation.walk import Tap
@@ -11,6 +12,7 @@ from localisation.walk import Tap
 MAX_TAPS, LONGEST_H = 5000, 6
 _EARLIEST_MS, _LATEST_MS = 946_684_800_000, 4_102_444_800_000  # the years 2000 and 2100
 _YEAR_S = 366 * 86_400
+_SPARE = "spare"
 
 
 class BandForm(forms.Form):
@@ -31,6 +33,24 @@ class ClockForm(BandForm):
         required=False,
         help_text="Negative if it is behind the phone's. Empty lets the signals tell.",
     )
+
+    def __init__(self, data: Any, walk: Walk) -> None:
+        whose = _SPARE if walk.on_spare_band else walk.lender_id
+        super().__init__(data, initial=vars(walk) | {"whose": whose})
+        self.residents = {str(one.pk): one for one in walk.home.participants.order_by("code")}
+        if whose or walk.has_namesake_bands():
+            theirs = {pk: f"{one}'s" for pk, one in self.residents.items()}
+            self.fields["whose"] = forms.ChoiceField(
+                label="Whose band it is",
+                choices={"": "Choose", **theirs, _SPARE: "A spare one"},
+                required=False,
+            )
+            self.order_fields(["wearables", "whose"])
+
+    def clean(self) -> dict[str, Any]:
+        whose = self.cleaned_data.pop("whose", "")
+        band = {"lender": self.residents.get(whose), "on_spare_band": whose == _SPARE}
+        return self.cleaned_data | band
 
 
 class TapsForm(forms.Form):

@@ -97,7 +97,7 @@ def walk(request: HttpRequest, pk: int) -> HttpResponse:
     if "forget" in request.POST:
         walks.forget(shown)
         return redirect("home", shown.home_id)
-    form = ClockForm(posted(request), initial=vars(shown))
+    form = ClockForm(posted(request), shown)
     if form.is_valid():
         walks.correct(shown, user_of(request), **form.cleaned_data)
         messages.success(request, "Saved.")
