@@ -63,6 +63,8 @@ def choose_tier(tier: str, tiers: Sequence[str]) -> str:
         raise InputError("has no annotations")
     if not tier and len(tiers) > 1:
         raise InputError(f"has several tiers, {listed}; name the one that holds the rooms")
+    if tier in tiers:  # ELAN's may differ only in their letter case
+        return tier
     if chosen := find_name(tier or tiers[0], tiers):
         return chosen
     raise InputError(f"has no annotations in a tier {tier!r}, only in {listed}")

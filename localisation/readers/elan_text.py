@@ -4,8 +4,12 @@ With "separate column for each tier" the export has a header. By default it has 
 is a tier, its participant, the begin, end and duration in each chosen format, and the annotation.
 """
 
+import csv
+import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import dropwhile
 from pathlib import Path
 
 import pandas as pd
@@ -13,15 +17,14 @@ import pandas as pd
 from localisation.errors import InputError
 from localisation.readers.elan import choose_tier
 from localisation.readers.tables import MAX_ROWS, RowError, Table, read_text
-from localisation.readers.text import checked_columns
+from localisation.readers.text import MAX_COLUMNS
 from localisation.readers.workbooks import is_workbook
 
 _TIME_COLUMNS = ("begin time", "end time", "duration")
 _LONGEST_S = 1e7
 _TIER, _ANNOTATION = "Tier", "Annotation"  # a header's own names are in lower case
-_FORMATS = {"hh:mm:ss.ms": r"\d\d:\d\d:\d\d\.\d+", "ss.msec": r"\d+\.\d+", "msec": r"\d+"}
+_FORMATS = {"hh:mm:ss.ms": r"\d\d:\d\d:\d\d\.\d+", "ss.msec": r"\d+[.,]\d+", "msec": r"\d+"}
 _TIME = re.compile("|".join([*_FORMATS.values(), r"\d\d(?::\d\d){3}"]))  # the last counts frames
-_MEDIA_LINE = re.compile(r'"?#file:')
 
 
 def is_export(columns: Sequence[str]) -> bool:
@@ -30,40 +33,61 @@ def is_export(columns: Sequence[str]) -> bool:
 
 def without_header(path: Path) -> Table | None:
     """Return the default export under column names, or None if the file is not one."""
-    lines = [] if is_workbook(path) else re.split(r"\r\n?|\n", read_text(path), maxsplit=MAX_ROWS)
-    if len(lines) > MAX_ROWS:
-        raise InputError(f"has more than the limit of {MAX_ROWS:,} rows")
-    rows = {
-        number: [cell.strip() for cell in line.split("\t")]
-        for number, line in enumerate(lines, 1)
-        if line.strip() and not _MEDIA_LINE.match(line)
-    }
-    if not rows or not (names := _names_for(next(iter(rows.values())))):
-        return None
-    *_, last = rows
-    for number, row in rows.items():
-        if any(row[len(names) :]):
-            raise RowError(number, "has more cells than the first row")
-    cells = [(row + [""] * len(names))[: len(names)] for row in rows.values()]
-    table = pd.DataFrame(cells, list(rows), names, dtype=str)
-    open_line = last * (last == len(lines) and len(rows) > 1)
-    short_line = open_line * (len(rows[last]) <= names.index(_ANNOTATION))
-    return Table(table, "\t", None, open_line, short_line, rows[last][-1])
+    text = "" if is_workbook(path) else read_text(path)
+    for delimiter in "\t,;":
+        with suppress(csv.Error):  # under the wrong delimiter, a quote can swallow the whole file
+            rows = dropwhile(lambda row: _is_title(row[1]), _rows(text, delimiter))
+            if (first := next(rows, None)) and (names := _names_for(first[1])):
+                return _table(dict([first, *rows]), names, is_open=not text.endswith(("\n", "\r")))
+    return None
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    # Between tabs ELAN quotes nothing, so an annotation may hold a lone quote.
+    quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=True)
+    for row in reader:
+        if any(cells := [cell.strip().strip('"') for cell in row]):
+            yield reader.line_num, cells
+
+
+def _is_title(row: Sequence[str]) -> bool:
+    return row[0].startswith("#file:") or sum(map(bool, row)) < 3
 
 
 def _names_for(row: Sequence[str]) -> list[str]:
     """Name the columns by a row's times, of which there are two or three in each format."""
-    checked_columns(("",) * len(row))
     times = [index for index, cell in enumerate(row[:-1]) if _TIME.fullmatch(cell)]
     for unit, pattern in _FORMATS.items():
         own = [index for index in times if re.fullmatch(pattern, row[index])]
         # Whole numbers with no tier before them are more likely someone's seconds.
         if len(own) in (2, 3) and (unit != "msec" or times[0]):
+            after = next(index for index in range(own[0], len(row)) if index not in times)
+            formats = own[1] - own[0]
+            if own != [*range(own[0], after, formats)] or own[-1] + formats != after:
+                return []
             names = {index: f"{_TIME_COLUMNS[n]} - {unit}" for n, index in enumerate(own)}
-            after = next(index for index in range(own[-1], len(row)) if index not in times)
             names |= {after: _ANNOTATION} | ({0: _TIER} if times[0] else {})
             return [names.get(index, f"column {index + 1}") for index in range(len(row))]
     return []
+
+
+def _table(rows: dict[int, list[str]], names: list[str], *, is_open: bool) -> Table:
+    *_, last = rows
+    if last > MAX_ROWS or len(names) > MAX_COLUMNS:
+        raise InputError(f"has more than {MAX_ROWS:,} rows or {MAX_COLUMNS} columns")
+    for line, row in rows.items():
+        if any(row[len(names) :]):
+            raise RowError(line, "has more cells than the first row")
+    cells = [(row + [""] * len(names))[: len(names)] for row in rows.values()]
+    open_line = last * (is_open and len(rows) > 1)
+    return Table(
+        pd.DataFrame(cells, list(rows), names, dtype=str),
+        open_line=open_line,
+        short_line=open_line * (len(rows[last]) <= names.index(_ANNOTATION)),
+        last_cell=rows[last][-1],
+    )
 
 
 def tiers_of(table: Table) -> list[str]:

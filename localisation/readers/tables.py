@@ -72,7 +72,7 @@ class Table:
     """Trimmed text under folded column names, indexed by line number."""
 
     rows: pd.DataFrame
-    delimiter: str = ","
+    points_may_group: bool = False  # whether 1.250 may be over a thousand
     day_first: bool | None = None  # if someone has said so; otherwise the dates must show it
     open_line: int = 0  # the last line, if nothing ends it: the file may have been cut there
     short_line: int = 0  # that line again, if it alone lacks cells
@@ -103,7 +103,9 @@ class Table:
         last_cell = rows[read][-1] if is_open else ""
         cells = [row + [""] * (width - len(row)) for row in rows.values()]
         table = pd.DataFrame(cells, list(rows), list(header.columns), dtype=str)
-        return cls(table, header.delimiter, None, read * is_open, read * is_short, last_cell)
+        # A workbook's true numbers have no trailing zeros, so such a cell was typed as text.
+        grouping = header.delimiter == ";" or is_workbook(path)
+        return cls(table, grouping, None, read * is_open, read * is_short, last_cell)
 
     def log[T](self, read: Callable[[Self], T]) -> tuple[T, list[str]]:
         """Read a table of events, less a last line cut short and a few rows dated decades away.
@@ -149,11 +151,10 @@ class Table:
     def name(
         self, column: str, limit: int = 100, *, required: bool = False, prose: bool = False
     ) -> pd.Series:
-        values = self.text(column, required=required)
+        values = self.text(column, required=required).str.replace("\xa0", " ")
         if prose:
-            values = values.map(lambda cell: " ".join(cell.replace("\u200d", "").split())).astype(
-                str
-            )
+            words = values.str.normalize("NFC").str.replace("\u200d", "").str.split()
+            values = words.map(" ".join).astype(str)
         unfit = (values.str.len() > limit) | ~values.map(str.isprintable).astype(bool)
         self.refuse(unfit, column, f"must be at most {limit} printable characters")
         return values
@@ -170,7 +171,7 @@ class Table:
     def number(self, column: str, low: float, high: float) -> pd.Series:
         text = self.text(column)
         grouped = text.str.fullmatch(r"[1-9]\d{0,2},\d{3}")
-        grouped |= text.str.fullmatch(r"[1-9]\.\d\d0") & (self.delimiter == ";")
+        grouped |= text.str.fullmatch(r"[1-9]\.\d\d0") & self.points_may_group
         self.refuse(grouped, column, "may have a thousands or a decimal mark; write it without")
         values = pd.Series(cells.numbers(pa.array(text)), self.rows.index)
         wrong = values.notna() & ~values.between(low, high)

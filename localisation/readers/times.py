@@ -73,7 +73,8 @@ class Clock:
         if self.start is None:
             if small.any() and small.sum() * 2 > readable.sum():
                 raise InputError(
-                    f"has times in seconds, such as {values[small][0]:g}, but no start"
+                    f"has times in seconds, such as {values[small][0]:g}, but no start; "
+                    "if those are a spreadsheet's day numbers, save them as dates and times"
                 )
             readable &= ~small
         # Rounded to microseconds first, or 0.6 s would land a step early, as 599.99 ms.

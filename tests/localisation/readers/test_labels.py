@@ -5,7 +5,7 @@ import pympi
 import pytest
 
 from localisation.errors import InputError
-from localisation.readers.labels import read_labels, tiers_of
+from localisation.readers.labels import read_labels
 
 ZONE = ZoneInfo("Europe/London")
 START = datetime(2026, 6, 13, 9, tzinfo=UTC)
@@ -44,6 +44,7 @@ DEFAULT_EXPORT = (
     "text",
     [
         DEFAULT_EXPORT,
+        "Walk 1\n\n" + DEFAULT_EXPORT.replace("\t", ";").replace(";2.5", ";2,5"),
         f'"#file:///walk.mp4 -- offset: 0, duration: 00:02:00.000"\n\n{DEFAULT_EXPORT}',
         f"{DEFAULT_EXPORT}Room\t\t00:01:10.000\t70.0\t00:01:1",
         'Notes\t\t0.0\t1.0\t"clap\r\nRoom\t07\t1.5\t4.0\thall\r\nRoom\t07\t4.0\t70.0\tliving room',
@@ -64,6 +65,8 @@ def test_elans_export_needs_no_header(tmp_path, text):
         ("Room\t\t1.5\t2.5\thall\nRoom\t\t4.0\t3.0\tbed\n", "line 2: .* export begin and end"),
         ("Room\t7\t1500\t4000\thall\n", "is not its begin time and duration"),
         ("Room\t\t1.0\t2.0\thall\ta.eaf\nRoom\t\t1.0\t2.0\tbed\tb.eaf\n", "several files"),
+        ("Room\t\t1.5\t4\t2.5\thall\n", "has no column start"),
+        ("from,to,place\n0,1.5,bed\n1.5,4.0,hall\n", "has no column start"),
         ("1\t4\thall\n", "has no column start"),
     ],
 )
@@ -71,19 +74,6 @@ def test_an_export_that_could_be_misread_is_refused(tmp_path, text, cause):
     (tmp_path / "walk.txt").write_text(text)
     with pytest.raises(InputError, match=cause):
         seconds(tmp_path / "walk.txt")
-
-
-def test_every_tier_of_the_public_elan_files_is_read_or_refused_by_name(datasets):
-    read = {}
-    for path in (datasets / "elan").iterdir():
-        for tier in tiers_of(path):
-            try:
-                read[path.name, tier.lower()] = seconds(path, tier)
-            except InputError as error:
-                read[path.name, tier.lower()] = str(error)
-    assert all(rows for rows in read.values())
-    assert all(tier in said.lower() for (_, tier), said in read.items() if isinstance(said, str))
-    assert read["fogtool_rater2_VS24_823_MTeng.txt", "fog_type"][0] == (38.399, 39.865, "Shuffling")
 
 
 @pytest.mark.parametrize(

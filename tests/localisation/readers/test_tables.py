@@ -50,6 +50,8 @@ def test_a_workbook_reads_as_its_csv(tmp_path):
 def test_a_workbook_that_could_be_misread_is_refused(tmp_path):
     with pytest.raises(InputError, match="line 2: time '2026-03-04' is not a date and time"):
         doses(workbook(tmp_path, doses=[["time"], [date(2026, 3, 4)]]))
+    with pytest.raises(InputError, match=r"'1\.250' may have a thousands or a decimal mark"):
+        doses(workbook(tmp_path, doses=[["time", "dose_mg"], ["2026-03-04 08:00", "1.250"]]))
     with pytest.raises(InputError, match="several sheets that may be meant, 'a, b'"):
         doses(workbook(tmp_path, a=[["time"]], b=[["time"]]))
     with zipfile.ZipFile(tmp_path / "bomb.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
