@@ -98,8 +98,10 @@ class DisagreementAdmin(ReviewAdmin):
         return {"change": ("<int:pk>/", self.settle)}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        rows = super().get_queryset(request).defer("comparison__first__intervals")
-        return rows.order_by(Case(When(settled_by=None, then=0), default=1), "-stake_s", "pk")
+        return super().get_queryset(request).defer("comparison__first__intervals")
+
+    def get_ordering(self, request: HttpRequest) -> list[Any]:
+        return [Case(When(settled_by=None, then=0), default=1).asc(), "-stake_s", "pk"]
 
     def rooms(self, row: Disagreement) -> str:
         return str(row)

@@ -35,7 +35,9 @@ class IntervalForm(forms.Form):
         choices = [("", "Choose"), *((room, room) for room in rooms)]
         self.fields["room"] = forms.ChoiceField(choices=choices)
         if old:
-            self.fields["everywhere"] = forms.BooleanField(label=f"All of {old[2]}", required=False)
+            self.fields["everywhere"] = forms.BooleanField(
+                label=f"Rename every {old[2]}", required=False
+            )
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data

@@ -166,6 +166,8 @@ def test_spheres_annotators_are_compared_and_reconciled(
     queue = list(client.get("/admin/clinic/disagreement/").context["cl"].result_list)
     assert [one.stake_s for one in queue] == sorted((one.stake_s for one in queue), reverse=True)
     assert queue[0].stake_s > 2 and queue[-1].stake_s == 0
+    post("admin:clinic_disagreement_change", queue[1].pk, choice="halfway")
+    assert [*client.get("/admin/clinic/disagreement/").context["cl"].result_list][-1] == queue[1]
 
     post("admin:clinic_comparison_change", comparison.pk)
     for number, row in enumerate(Disagreement.objects.filter(settled_by=None)):
