@@ -120,3 +120,11 @@ def test_title_rows_other_states_and_likely_mistakes(nurse, sheet, read):
         "Import 3 rows",
     ):
         assert words in said
+
+
+def test_a_diary_that_may_be_someone_elses_is_pointed_out(nurse, sheet, read):
+    Home.objects.get().participants.update(enrolled="2026-01-01")
+    pk = sheet("doses", b"patient,time\nAnn,2025-01-05 08:00\nBo,2026-01-05 08:00\n")
+    said = read("sheet", pk, participant="all PD1")
+    assert "All rows go to one person, but “patient” names 2" in said
+    assert "1 of PD1's 2 rows are outside their time in the study" in said

@@ -1,8 +1,8 @@
 """How a diary or a file of labels is to be read. Each choice starts as a guess."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -122,6 +122,11 @@ class DiaryPreview(Preview):
         if missing := [n for n, one in chosen.items() if not one and n not in (*_OPTIONAL, "date")]:
             raise InputError(f"choose where to find: {', '.join(missing)}")
 
+        if (own := diaries.column_for("participant", header)) and chosen["participant"] in everyone:
+            named = {fold(name) for name in whole.rows[own]} - {""}
+            if len(named) > 1:
+                self.notes.append(f"all rows go to one person, but “{own}” names {len(named)}")
+
         cells = {
             name: whole.rows[one[1:]] if one.startswith("=") else one.removeprefix("all ")
             for name, one in chosen.items()
@@ -148,7 +153,7 @@ class DiaryPreview(Preview):
             return read(part, zones).assign(participant=whose).iloc[:, [-1, 0, 1, 2]]
 
         found, aside = replace(table, rows=rows).log(with_people)
-        self.notes += [*aside, *diaries.doubts(found, timezone.now())]
+        self.notes += [*aside, *diaries.doubts(found, timezone.now()), *_not_enrolled(found)]
         return found
 
 
@@ -190,6 +195,16 @@ class LabelsPreview(Preview):
         self.zero = self.zero and self.zero + shift
         rows = rows.assign(start=rows.start + shift, end=rows.end + shift)
         return rows.assign(room=self.match(rows.room, subject.home.rooms, "room")).dropna()
+
+
+def _not_enrolled(rows: pd.DataFrame) -> Iterator[str]:
+    """Such rows are probably of another year, or another person."""
+    times = rows["start" if "start" in rows else "time"]
+    for code, whose in rows.participant.groupby(rows.participant.map(str)):
+        person = whose.iloc[0]
+        days = times[whose.index].dt.tz_convert(person.home.zone).dt.date
+        if count := (~days.between(person.enrolled or date.min, person.ended or date.max)).sum():
+            yield f"{count} of {code}'s {len(days)} rows are outside their time in the study"
 
 
 def _same(names: Iterable[str]) -> dict[str, str]:
