@@ -69,7 +69,7 @@ class Home:
         if hub := next((room for pair in home.pairs for room in pair if room in home.hubs), None):
             raise InputError(f"pairs names {hub!r}, a hub; a pair is two rooms that hubs join")
         if cut_off := home.unreachable(rooms):
-            raise InputError(f"doors give no way from {rooms[0]} to {', '.join(cut_off)}")
+            raise InputError(f"doors gives no way from {rooms[0]} to {', '.join(cut_off)}")
         return home
 
     @property

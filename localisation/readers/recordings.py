@@ -149,7 +149,7 @@ class RecordingFile:
             raise InputError("has a header but no rows")
         if not kept or lost > max(3, MAX_UNREADABLE_SHARE * (kept + lost)):
             cause = self._set_aside.most_common(1)[0][0]
-            raise InputError(f"{lost} of its {kept + lost} rows have {cause}{self._example}")
+            raise InputError(f"has {cause} in {lost} of its {kept + lost} rows{self._example}")
         codes = sorted({code for code, _ in spool.rows})
         return Report(
             layout=self._layout.name,

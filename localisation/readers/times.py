@@ -137,7 +137,7 @@ class Clock:
             if year_last.any():
                 example = example or column[int(year_last.argmax())].as_py()
         raise InputError(
-            f"nothing shows whether {example!r} has the day or the month first; "
+            f"does not show whether {example!r} has the day or the month first; "
             "write dates as year-month-day"
         )
 

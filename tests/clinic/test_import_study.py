@@ -166,7 +166,7 @@ MALFORMED = {
     "study.toml: homes.house: timezone 'Europe/Londres'": swap("London", "Londres"),
     "study.toml: homes.house: has no gateways": swap("gateways", "gates"),
     "study.toml: homes.house: hubs names 'porch'": swap("hubs = [", 'hubs = ["porch", '),
-    "study.toml: homes.house: doors give no way": swap("rooms = [", 'rooms = ["attic", '),
+    "study.toml: homes.house: doors gives no way": swap("rooms = [", 'rooms = ["attic", '),
     "study.toml: settings: there is no setting 'cap'": append("study.toml", "[settings]\ncap = 3"),
     "participants.csv: has no column group": write("participants.csv", "participant,home\nA,house"),
     "participants.csv: line 4: home 'shed'": append("participants.csv", "A,PD,shed\n"),
@@ -178,7 +178,7 @@ MALFORMED = {
     "medication.csv: line 2: state 'maybe'": write(
         "medication.csv", "participant,start,end,state\nPD1,2025-06-02 06:00,2025-06-02 07:00,maybe"
     ),
-    "doses.csv: nothing shows whether": write(
+    "doses.csv: does not show whether": write(
         "doses.csv", "participant,time\nPD1,02/06/2025 06:00"
     ),
     "medication.csv: line 2: has a quote that": write(

@@ -80,6 +80,16 @@ def test_a_walk_on_a_residents_band_teaches_the_home_and_is_not_theirs(
     assert "have changed" in post("acceptance", setup.pk, accept=worse.pk, reason="Anyway")
     assert setup.localiser() == candidate
 
+    day = Day.objects.first()
+    assert "may be wrong" not in read("participant", day.participant_id)
+    candidate.report["figures"]["heard_share"]["kitchen-1"] = 0
+    candidate.save(update_fields=["report"])
+    for route in ("participant", "report"):
+        assert "not good enough in its test" in read(route, day.participant_id)
+    assert "not good enough in its test" in read("days", day.participant_id, date=day.date)
+    assert "In use, but not good enough" in read("homes", setup.home.study_id)
+    assert "The home is ready" not in read("home", setup.home_id)
+
 
 def test_a_spare_band_stays_nobodys_and_a_second_person_may_have_to_approve(
     nurse, folder, walked, send, run, read, post, member
@@ -143,7 +153,7 @@ def test_a_home_is_described_in_words_and_mistakes_are_named(nurse, post):
     }
     for change, words in [
         ({"name": "HOUSE"}, "house is there already"),
-        ({"doors": "hall: a, b"}, "doors give no way from hall to c"),
+        ({"doors": "hall: a, b"}, "doors gives no way from hall to c"),
         ({"doors": "hall a"}, "like “hall: kitchen, living”"),
         ({"doors": "hall: a, d"}, "names 'd', which is not in rooms"),
         ({"rooms": "a, A"}, "names 'a' twice"),

@@ -84,7 +84,7 @@ function progress() {
 
 function advice(here, { rooms, ways }) {
   if (walk.finished) return "Finished. Keep this page until the walk has been sent.";
-  if (!here) return "Tap the room that you are in.";
+  if (!here) return "Tap the room that you are in. Then, at each doorway, tap the room that you enter.";
   const isHub = plan.hubs.includes(here);
   const from = isHub ? walk.taps.findLast(([, room]) => !plan.hubs.includes(room))?.[1] : here;
   const onward = ways.filter(({ way }) => way[0] === from).sort((a, b) => b.left - a.left)[0];

@@ -134,7 +134,7 @@ class SetupForm(forms.Form):
                 zone, rooms, hubs, values["gateways"], values["doors"], values["pairs"]
             )
         except InputError as error:
-            raise forms.ValidationError(f"The {error}.") from None
+            raise forms.ValidationError(f"The list of {error}.") from None
         return values | asdict(described)
 
 

@@ -28,7 +28,7 @@ class ReadingForm(forms.Form):
         people = study.participants.order_by("code").only("code", "home", "study")
         self.people = {str(person.pk): person for person in people}
         self.zones = {home.timezone for home in self.homes.values()}
-        anyone = [(_ASSIGNED, "Whoever was assigned each wearable")] * (len(self.zones) == 1)
+        anyone = [(_ASSIGNED, "By wearable")] * (len(self.zones) == 1)
         self.fields["whose"].choices = [  # type: ignore[attr-defined]
             *(anyone or [("", "Choose")]),
             ("By wearable, in one home", [(k, home.name) for k, home in self.homes.items()]),

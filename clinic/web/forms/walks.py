@@ -27,11 +27,11 @@ class BandForm(forms.Form):
 
 class ClockForm(BandForm):
     typed_offset_s = forms.FloatField(
-        label="The recording's clock is ahead by, s",
+        label="Its clock is ahead by, s",
         min_value=-_YEAR_S,
         max_value=_YEAR_S,
         required=False,
-        help_text="Negative if it is behind the phone's. Empty lets the signals tell.",
+        help_text="Negative if the recording is behind the phone. Empty lets the signals tell.",
     )
 
     def __init__(self, data: Any, walk: Walk) -> None:

@@ -119,7 +119,8 @@ class UploadPage:
     def _wearable(self, source: str, survey: Survey) -> Wearable:
         known = [*one.gateways for one in setups_of(self.upload, source)]
         silent = [name for name in known if survey.heard_s and not find_name(name, survey.heard_s)]
-        heard_s = survey.heard_s | {name: [0] * len(survey.recorded_s) for name in silent}
+        spelt = {find_name(name, known) or name: own for name, own in survey.heard_s.items()}
+        heard_s = spelt | {name: [0] * len(survey.recorded_s) for name in silent}
         heard = [
             (name, sum(seconds) / sum(survey.recorded_s), not known or bool(find_name(name, known)))
             for name, seconds in sorted(heard_s.items())

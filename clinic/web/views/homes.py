@@ -15,6 +15,7 @@ from clinic.services import homes as service
 from clinic.web.forms.homes import SetupForm
 from clinic.web.forms.people import AssignmentForm, ParticipantForm
 from clinic.web.forms.walks import BandForm
+from clinic.web.pages.acceptance import is_poor
 from clinic.web.pages.home import HomePage
 from clinic.web.views.common import (
     form_view,
@@ -43,13 +44,17 @@ def homes(request: HttpRequest, pk: int) -> HttpResponse:
     study = study_or_404(request, pk)
     latest = Setup.objects.filter(home=OuterRef("pk")).order_by("-applies_from").values("pk")[:1]
     standing = Localiser.objects.filter(setup=OuterRef("latest"), withdrawn="")
-    rows = study.homes.annotate(
+    accepted = standing.exclude(accepted_at=None).order_by("-accepted_at", "-pk")
+    found = study.homes.annotate(
         residents=Count("participants"),
         latest=Subquery(latest),
-        accepted=Exists(standing.exclude(accepted_at=None)),
+        in_use=Subquery(accepted.values("pk")[:1]),
         waiting=Exists(standing.filter(accepted_at=None)),
     )
-    return show(request, "setup/homes", study=study, rows=paged(request, rows.order_by("name")))
+    rows = paged(request, found.order_by("name"))
+    in_use = Localiser.objects.filter(pk__in=[row.in_use for row in rows], report__isnull=False)
+    poor = [one.pk for one in in_use if is_poor(one)]
+    return show(request, "setup/homes", study=study, rows=rows, poor=poor)
 
 
 @require_safe

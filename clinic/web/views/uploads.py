@@ -43,7 +43,8 @@ def uploads(request: HttpRequest, pk: int) -> HttpResponse:
     if request.GET.get("show") == "problems":
         unowned = Exists(Segment.objects.filter(upload=OuterRef("pk"), participant=None))
         unfinished = Q(state__in=[Upload.State.RECEIVING, Upload.State.REFUSED])
-        found = found.filter(unfinished | Q(unowned, state=Upload.State.STORED))
+        failed = Exists(Job.objects.failed().filter(upload=OuterRef("pk")))
+        found = found.filter(unfinished | failed | Q(unowned, state=Upload.State.STORED))
     sheets = study.sheets.exclude(kind=Sheet.Kind.LABELS).select_related("uploaded_by")
     walks, walk = Walk.objects.filter(home__study=study), request.GET.get("walk", "")
     rows = paged(request, found.defer("surveys", "labels"), 50)
