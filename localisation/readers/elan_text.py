@@ -44,9 +44,9 @@ def without_header(path: Path) -> Table | None:
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     # Between tabs ELAN quotes nothing, so an annotation may hold a lone quote.
-    quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+    quote = None if delimiter == "\t" else '"'
     lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=True)
+    reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, strict=True)
     for row in reader:
         if any(cells := [cell.strip().strip('"') for cell in row]):
             yield reader.line_num, cells
