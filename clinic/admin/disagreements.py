@@ -98,8 +98,10 @@ class DisagreementAdmin(ReviewAdmin):
         return {"change": ("<int:pk>/", self.settle)}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        rows = super().get_queryset(request).defer("comparison__first__intervals")
-        return rows.order_by(Case(When(settled_by=None, then=0), default=1), "-stake_s", "pk")
+        return super().get_queryset(request).defer("comparison__first__intervals")
+
+    def get_ordering(self, request: HttpRequest) -> list[Any]:
+        return [Case(When(settled_by=None, then=0), default=1).asc(), "-stake_s", "pk"]
 
     def rooms(self, row: Disagreement) -> str:
         return str(row)
@@ -117,11 +119,10 @@ class DisagreementAdmin(ReviewAdmin):
     def settle(self, request: HttpRequest, pk: int) -> HttpResponse:
         row = self.found(request, pk)
         comparison, label_set = row.comparison, row.comparison.first.label_set
-        rooms = list(dict.fromkeys([*one.rooms for one in label_set.home.setups.all()]))
+        rooms = label_set.home.rooms
         if request.method == "POST":
             require(request, label_set.home.study, "review")
-            options = {f"={room}": [room] for room in [*rooms, ""]}
-            options["halfway"] = reconciling.halfway(row)
+            options = {f"={room}": [room] for room in [*rooms, ""]} | {"halfway": row.halves}
             choice = request.POST.get("choice") or request.POST.get("other", "")
             if choice in options:
                 reconciling.settle(row, options[choice], user_of(request))

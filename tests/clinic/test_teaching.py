@@ -7,7 +7,19 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from clinic.models import Day, Home, Labels, Localiser, Participant, Setup, Study, Transition, Walk
+from clinic.models import (
+    Day,
+    Home,
+    Labels,
+    Localiser,
+    Participant,
+    Segment,
+    Setup,
+    Study,
+    Transition,
+    Walk,
+)
+from clinic.pipeline.training import Training
 from localisation.steps import unix_ms
 
 BAND = "recordings/HC1-left/2025-06-02-rssi.parquet"
@@ -68,6 +80,16 @@ def test_a_walk_on_a_residents_band_teaches_the_home_and_is_not_theirs(
     assert "have changed" in post("acceptance", setup.pk, accept=worse.pk, reason="Anyway")
     assert setup.localiser() == candidate
 
+    day = Day.objects.first()
+    assert "may be wrong" not in read("participant", day.participant_id)
+    candidate.report["figures"]["heard_share"]["kitchen-1"] = 0
+    candidate.save(update_fields=["report"])
+    for route in ("participant", "report"):
+        assert "not good enough in its test" in read(route, day.participant_id)
+    assert "not good enough in its test" in read("days", day.participant_id, date=day.date)
+    assert "In use, but not good enough" in read("homes", setup.home.study_id)
+    assert "The home is ready" not in read("home", setup.home_id)
+
 
 def test_a_spare_band_stays_nobodys_and_a_second_person_may_have_to_approve(
     nurse, folder, walked, send, run, read, post, member
@@ -90,6 +112,27 @@ def test_a_spare_band_stays_nobodys_and_a_second_person_may_have_to_approve(
     assert Labels.objects.in_force().get().reviewer.username == "reviewer"
 
 
+def test_two_residents_bands_of_one_name_are_never_mixed(
+    nurse, folder, walked, send, run, read, post, tmp_path
+):
+    def taught_from():
+        run("nightly", "--only=uploads")
+        pieces = Training.pieces_in(Training(Setup.objects.get()).inputs)
+        return {one.participant.code for one in Segment.objects.filter(checksum__in=pieces)}
+
+    walk, _ = walked(band="left")
+    for code in ("HC1", "PD1"):
+        rows = pd.read_parquet(folder / BAND.replace("HC1", code))
+        rows.assign(wearable="left").to_parquet(file := tmp_path / f"{code}.parquet")
+        send(file, code)
+    assert taught_from() == set()
+    assert "More than one band is named" in read("walk", walk.pk)
+    post("walk", walk.pk, wearables="left", whose=Participant.objects.get(code="HC1").pk)
+    assert taught_from() == {"HC1"}
+    post("walk", walk.pk, wearables="left", whose="spare")
+    assert taught_from() == set()
+
+
 @pytest.mark.parametrize(
     "taps", ["{}x", "[[1, 2]]", '[[1, "hall"]]', '[[1750000009000, "a"], [1750000000000, "b"]]']
 )
@@ -110,7 +153,7 @@ def test_a_home_is_described_in_words_and_mistakes_are_named(nurse, post):
     }
     for change, words in [
         ({"name": "HOUSE"}, "house is there already"),
-        ({"doors": "hall: a, b"}, "doors give no way from hall to c"),
+        ({"doors": "hall: a, b"}, "doors gives no way from hall to c"),
         ({"doors": "hall a"}, "like “hall: kitchen, living”"),
         ({"doors": "hall: a, d"}, "names 'd', which is not in rooms"),
         ({"rooms": "a, A"}, "names 'a' twice"),

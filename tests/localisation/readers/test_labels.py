@@ -34,6 +34,48 @@ def test_tables_and_elan_exports_give_the_same_labels(tmp_path, text):
     assert seconds(tmp_path / "labels.csv") == EXPECTED
 
 
+DEFAULT_EXPORT = (
+    "Room\t\t00:00:01.500\t1.5\t00:00:04.000\t4.0\t00:00:02.500\t2.5\thall\n"
+    "Room\t\t00:00:04.000\t4.0\t00:01:10.000\t70.0\t00:01:06.000\t66.0\tliving room\n"
+)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        DEFAULT_EXPORT,
+        "Walk 1\n\n" + DEFAULT_EXPORT.replace("\t", ";").replace(";2.5", ";2,5"),
+        f'"#file:///walk.mp4 -- offset: 0, duration: 00:02:00.000"\n\n{DEFAULT_EXPORT}',
+        f"{DEFAULT_EXPORT}Room\t\t00:01:10.000\t70.0\t00:01:1",
+        'Notes\t\t0.0\t1.0\t"clap\r\nRoom\t07\t1.5\t4.0\thall\r\nRoom\t07\t4.0\t70.0\tliving room',
+        "Room\tPD1\t1500\t4000\t2500\thall\ta.eaf\n"
+        "Room\tPD1\t4000\t70000\t66000\tliving room\ta.eaf",
+        "00:00:01.500\t00:00:04.000\thall\n00:00:04.000\t00:01:10.000\tliving room\n",
+    ],
+)
+def test_elans_export_needs_no_header(tmp_path, text):
+    (tmp_path / "walk.txt").write_text(text, newline="")
+    assert seconds(tmp_path / "walk.txt", "room") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Room\t\t1.0\t2.0\thall\nNotes\t\t1.0\t2.0\tclap\n", "several tiers, 'Room, Notes'"),
+        ("Room\t\t1.5\t2.5\thall\nRoom\t\t4.0\t3.0\tbed\n", "line 2: .* export begin and end"),
+        ("Room\t7\t1500\t4000\thall\n", "is not its begin time and duration"),
+        ("Room\t\t1.0\t2.0\thall\ta.eaf\nRoom\t\t1.0\t2.0\tbed\tb.eaf\n", "several files"),
+        ("Room\t\t1.5\t4\t2.5\thall\n", "has no column start"),
+        ("from,to,place\n0,1.5,bed\n1.5,4.0,hall\n", "has no column start"),
+        ("1\t4\thall\n", "has no column start"),
+    ],
+)
+def test_an_export_that_could_be_misread_is_refused(tmp_path, text, cause):
+    (tmp_path / "walk.txt").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        seconds(tmp_path / "walk.txt")
+
+
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
