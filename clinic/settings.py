@@ -54,6 +54,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "drf_spectacular_sidecar",  # only static files
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -107,6 +108,17 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_REDIRECT_URL = "participants"
 LOGOUT_REDIRECT_URL = "login"
 SESSION_COOKIE_AGE = 12 * 3600
+
+API_REQUESTS_A_MINUTE = env.int("HOMEGAIT_API_RATE", 600)
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["clinic.api.guards.TokenAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_THROTTLE_CLASSES": ["clinic.api.guards.TokenThrottle"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "clinic.api.schema.Schema",
+    "EXCEPTION_HANDLER": "clinic.api.errors.explain",
+    "URL_FORMAT_OVERRIDE": None,  # format names an export's format
+}
 
 SITE_URL = env.str("HOMEGAIT_URL", "http://127.0.0.1:8000").rstrip("/")
 SENDS_EMAIL = bool(env.str("HOMEGAIT_EMAIL_URL", ""))

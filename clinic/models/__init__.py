@@ -21,8 +21,10 @@ from clinic.models.records import (
     TreatmentChange,
 )
 from clinic.models.results import Day, Gap, LongCrossing, Transition, Visit, Window
+from clinic.models.revisions import DayRevision, RevisionCounter
 from clinic.models.sheets import Sheet
 from clinic.models.studies import ROLES, Invitation, Membership, Study, User
+from clinic.models.tokens import Token
 from clinic.models.uploads import Segment, Upload
 from clinic.models.walks import Walk
 
@@ -36,6 +38,7 @@ __all__ = [
     "Correction",
     "Day",
     "DayFinding",
+    "DayRevision",
     "Disagreement",
     "Dose",
     "ExcludedPeriod",
@@ -52,11 +55,13 @@ __all__ = [
     "ParticipantFinding",
     "Record",
     "RecordedState",
+    "RevisionCounter",
     "Segment",
     "Setup",
     "Sheet",
     "StoredCourse",
     "Study",
+    "Token",
     "Transition",
     "TreatmentChange",
     "Upload",

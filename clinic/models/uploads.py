@@ -10,6 +10,7 @@ from django.db import models
 from clinic.models.homes import Home
 from clinic.models.participants import Participant
 from clinic.models.studies import Study, User
+from clinic.models.tokens import Token
 from localisation.survey import Survey
 
 
@@ -30,6 +31,7 @@ class Upload(models.Model):
     stamp = models.CharField(max_length=100, blank=True, help_text="Finds it again, to resume.")
     uploaded_at = models.DateTimeField(auto_now_add=True)
     uploaded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    token = models.ForeignKey(Token, models.SET_NULL, null=True, related_name="uploads")
 
     # What its sender said of it.
     timezone = models.CharField(max_length=64, help_text="Reads its times that have no offset.")

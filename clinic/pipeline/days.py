@@ -20,6 +20,7 @@ from clinic.models import (
 )
 from clinic.pipeline import marking
 from clinic.pipeline.stage import Stage
+from clinic.services import revisions
 from medstate.day import MARGIN, DayResult, analyse_day
 from medstate.rules import day_bounds
 
@@ -67,6 +68,7 @@ class DayStage(Stage[DayResult | None]):
 
     def store(self, result: DayResult | None) -> str:
         marking.mark_study(self.study)  # first, so the study's stage never sees half a change
+        revisions.note_day(self.participant, self.date)
         self.participant.days.filter(date=self.date).delete()
         if result:
             day = self.participant.days.create(

@@ -24,7 +24,7 @@ from clinic.models import (
 )
 from clinic.pipeline import histories
 from clinic.pipeline.stage import Stage
-from clinic.services import alerts
+from clinic.services import alerts, revisions
 from medstate.baseline import as_percent
 from medstate.classifier import SCORES
 from medstate.findings import Findings, analyse_study
@@ -104,6 +104,7 @@ class StudyStage(Stage[tuple[Findings, Overview]]):
                     ]
                     model.objects.bulk_create(rows, batch_size=1000)
             alerts.reconcile(person, found.episodes)
+            revisions.note_findings(person)
         return ""
 
 
