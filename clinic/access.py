@@ -16,9 +16,12 @@ from clinic.models import (
 from clinic.models.alerts import AlertQuerySet
 from medstate.alerts.episodes import CLINICAL
 
-# The roles that may do each thing. Any member may read.
+# The roles that may do each thing. Any member may read the set-up and the quality of the data.
 ABILITIES = {
-    "manage": ("data_manager",),  # members and settings, and starting another study
+    "see_results": ROLES,  # measures, states, doses and clinical alerts
+    "manage": ("data_manager",),  # members, settings and erasure, and starting another study
+    "export": ("data_manager",),
+    "audit": ("data_manager",),
     "set_up": ("researcher", "data_manager"),  # homes, participants, wearables and jobs
     "upload": ("researcher",),  # recordings and walks
     "keep_diaries": ("clinician", "researcher"),
@@ -26,31 +29,41 @@ ABILITIES = {
     "annotate": ("researcher", "reviewer"),  # import and edit labels, and accept a localiser
     "review": ("reviewer",),
 }
+# All that is left to a blinded member. Whoever manages members could lift their own blinding.
+WHILE_BLINDED = {"set_up", "upload", "annotate", "review"}
 
 
 def studies_of(user: User | AnonymousUser) -> QuerySet[Study]:
-    """Members see their studies. A superuser, who could join any, sees them all."""
+    """Members see their studies. A superuser keeps the accounts, and is otherwise like anyone."""
     if not isinstance(user, User) or not user.is_active:
         return Study.objects.none()
-    return Study.objects.all() if user.is_superuser else Study.objects.filter(members__user=user)
+    return Study.objects.filter(members__user=user)
 
 
 def studies_where(user: User | AnonymousUser, ability: str) -> QuerySet[Study]:
     """Return the studies in which a user has one of the ABILITIES."""
-    if user.is_superuser:
-        return studies_of(user)
+    if not isinstance(user, User) or not user.is_active:
+        return Study.objects.none()
     able = Q.create([(role, True) for role in ABILITIES[ability]], Q.OR)
-    members = Membership.objects.filter(able, user=user.pk)
-    return studies_of(user).filter(pk__in=members.values("study"))
+    if ability not in WHILE_BLINDED:
+        able &= Q(blinded=False)
+    return Study.objects.filter(pk__in=user.memberships.filter(able).values("study"))
 
 
 def abilities(user: User | AnonymousUser, study: Study | None = None) -> set[str]:
     """Return what a user may do in a study, or else in any of theirs."""
-    if user.is_superuser:
-        return set(ABILITIES)
     members = (study.members if study else Membership.objects).filter(user=user.pk)
-    held = {role for row in members.values(*ROLES) for role in ROLES if row[role]}
-    return {ability for ability, roles in ABILITIES.items() if held.intersection(roles)}
+    return {
+        ability
+        for member in members.values("blinded", *ROLES)
+        for ability, roles in ABILITIES.items()
+        if any(member[role] for role in roles)
+        and (ability in WHILE_BLINDED or not member["blinded"])
+    }
+
+
+def may_start_a_study(user: User | AnonymousUser) -> bool:
+    return user.is_superuser or "manage" in abilities(user)
 
 
 def participants_of(user: User | AnonymousUser) -> QuerySet[Participant]:
@@ -59,25 +72,27 @@ def participants_of(user: User | AnonymousUser) -> QuerySet[Participant]:
 
 def alerts_of(user: User | AnonymousUser) -> AlertQuerySet:
     """Return the alerts that a user may read."""
-    return Alert.objects.filter(participant__study__in=studies_of(user))
+    unblinded = Q(participant__study__in=studies_where(user, "see_results"))
+    theirs = Alert.objects.filter(participant__study__in=studies_of(user))
+    return theirs.filter(unblinded | ~Q(kind__in=CLINICAL))
 
 
 def alerts_handled_by(user: User | AnonymousUser) -> AlertQuerySet:
     """Return the alerts that a user may act on."""
-    if user.is_superuser:
-        return alerts_of(user)
     return alerts_of(user).filter(_addressed_to(Membership.objects.filter(user=user.pk)))
 
 
 def alerts_for(member: Membership) -> AlertQuerySet:
-    return Alert.objects.filter(_addressed_to(Membership.objects.filter(pk=member.pk)))
+    return alerts_of(member.user).filter(_addressed_to(Membership.objects.filter(pk=member.pk)))
 
 
 def assignees_of(alert: Alert) -> QuerySet[User]:
     """A clinician may be given any alert, and a researcher a technical one."""
     members = Membership.objects.filter(study=alert.participant.study_id)
-    able = Q(clinician=True) | Q(researcher=True)
-    members = members.filter(clinician=True) if alert.is_clinical else members.filter(able)
+    if alert.is_clinical:
+        members = members.filter(clinician=True, blinded=False)
+    else:
+        members = members.filter(Q(clinician=True) | Q(researcher=True))
     return User.objects.filter(is_active=True, pk__in=members.values("user")).order_by("username")
 
 

@@ -17,7 +17,8 @@ class Site(AdminSite):
     enable_nav_sidebar = False
 
     def has_permission(self, request: HttpRequest) -> bool:
-        return request.user.is_active and "annotate" in access.abilities(request.user)
+        user = request.user
+        return user.is_active and (user.is_superuser or "annotate" in access.abilities(user))
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         """There is one sign-in page. Strangers are sent here, and this sends them on."""

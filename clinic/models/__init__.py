@@ -1,6 +1,7 @@
 """What is stored. Files are named by checksum; see clinic.storage."""
 
 from clinic.models.alerts import Alert, AlertEvent
+from clinic.models.audit import AuditEntry
 from clinic.models.findings import (
     Analysis,
     DayFinding,
@@ -32,6 +33,7 @@ __all__ = [
     "AlertEvent",
     "Analysis",
     "Assignment",
+    "AuditEntry",
     "Comparison",
     "Correction",
     "Day",

@@ -20,6 +20,7 @@ class Participant(models.Model):
     partner = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     enrolled = models.DateField(null=True)
     ended = models.DateField(null=True, help_text="The last day on which data is expected.")
+    withdrawn = models.DateField(null=True, help_text="The first day without their consent.")
     usual_doses = models.CharField(max_length=200, blank=True, help_text="Like 08:00 12:30.")
     site = models.CharField(max_length=100, blank=True)
     sex = models.CharField(max_length=20, blank=True)

@@ -23,6 +23,7 @@ class Study(models.Model):
     settings = models.JSONField(default=dict)
     alert_settings = models.JSONField(default=dict)
     needs_second_person = models.BooleanField(default=False, help_text="To approve labels.")
+    needs_codes = models.BooleanField(default=False, help_text="One-time codes, to sign in.")
 
     class Meta:
         verbose_name_plural = "studies"
@@ -63,6 +64,7 @@ class Membership(models.Model):
     researcher = models.BooleanField(default=False)
     reviewer = models.BooleanField(default=False)
     data_manager = models.BooleanField(default=False)
+    blinded = models.BooleanField(default=False, help_text="Sees no measure, state or dose.")
     emailed_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
@@ -80,6 +82,7 @@ class Invitation(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="invitations")
     email = models.EmailField()
     roles = models.JSONField()
+    blinded = models.BooleanField(default=False)
     token_hash = models.CharField(max_length=64, unique=True)
     invited_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     expires_at = models.DateTimeField()

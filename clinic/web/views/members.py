@@ -3,12 +3,13 @@
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from clinic import access
 from clinic.models import ROLES, Invitation, Membership, User
 from clinic.services import members as service
 from clinic.web.forms.members import ROLE_CHOICES, AccountForm, InvitationForm, RolesForm, StudyForm
@@ -26,7 +27,8 @@ from clinic.web.views.common import (
 
 @form_view
 def new_study(request: HttpRequest) -> HttpResponse:
-    require(request, None, "manage")
+    if not access.may_start_a_study(request.user):
+        raise Http404
     form = StudyForm(posted(request))
     if form.is_valid():
         service.start(form.instance, user_of(request))
@@ -76,7 +78,7 @@ def member(request: HttpRequest, pk: int) -> HttpResponse:
     stays = Membership.objects.filter(
         study=found.study_id, user=user_of(request), data_manager=True
     )
-    if user_of(request).is_superuser or stays.exists():
+    if stays.exists():
         return redirect("members", found.study_id)
     return redirect("studies")
 

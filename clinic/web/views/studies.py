@@ -16,9 +16,10 @@ from medstate.wilcoxon import ALL_PAIRS
 @require_safe
 def studies(request: HttpRequest) -> HttpResponse:
     theirs = access.studies_of(request.user).annotate(people=Count("participants")).order_by("name")
-    if len(theirs) == 1 and "manage" not in access.abilities(request.user):
+    may_start = access.may_start_a_study(request.user)
+    if len(theirs) == 1 and not may_start:
         return redirect("study", theirs[0].pk)
-    return show(request, "study/studies", studies=theirs)
+    return show(request, "study/studies", studies=theirs, may_start=may_start)
 
 
 @require_safe

@@ -1,0 +1,61 @@
+"""Noting in the audit trail what changes no row, and reading the trail."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import QuerySet
+
+from clinic import access
+from clinic.models import AuditEntry, Participant, Study, User
+
+
+def note(
+    user: User | None,
+    study: Study | None,
+    action: AuditEntry.Action,
+    participant: Participant | None = None,
+    subject: str = "",
+    **details: Any,
+) -> AuditEntry:
+    """Add an entry. `details` may give its `reason`, and `new` values. No user is a command."""
+    entry = _entry(user, study, action, participant, subject=subject, **details)
+    entry.save()
+    return entry
+
+
+def note_each(
+    user: User | None,
+    study: Study,
+    action: AuditEntry.Action,
+    participants: Iterable[Participant],
+    subject: str = "",
+    **details: Any,
+) -> None:
+    """Add an entry for each of the people in an export or a list."""
+    AuditEntry.objects.bulk_create(
+        _entry(user, study, action, one, subject=subject, **details) for one in participants
+    )
+
+
+def entries_for(user: User | AnonymousUser) -> QuerySet[AuditEntry]:
+    """Return the entries that a user may read. A blinded member may read none."""
+    return AuditEntry.objects.filter(study__in=access.studies_where(user, "audit"))
+
+
+def _entry(
+    user: User | None,
+    study: Study | None,
+    action: AuditEntry.Action,
+    participant: Participant | None,
+    **details: Any,
+) -> AuditEntry:
+    return AuditEntry(
+        user=user,
+        username=user.username if user else "",
+        study=study,
+        action=action,
+        participant=participant,
+        participant_code=participant.code if participant else "",
+        **details,
+    )
