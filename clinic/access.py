@@ -10,6 +10,7 @@ from clinic.models import (
     Participant,
     Record,
     Study,
+    Token,
     TreatmentChange,
     User,
 )
@@ -99,6 +100,25 @@ def assignees_of(alert: Alert) -> QuerySet[User]:
 def may_edit(user: User | AnonymousUser, study: Study, record: type[Record]) -> bool:
     """Clinicians record treatment. Researchers too may keep doses, states and excluded periods."""
     return ("treat" if record is TreatmentChange else "keep_diaries") in abilities(user, study)
+
+
+def token_scopes(member: Membership) -> list[str]:
+    """Return the kinds of API token that a member may hold."""
+    uploads = "upload" in abilities(member.user, member.study)
+    return [Token.Scope.READ, *[Token.Scope.UPLOAD] * uploads]
+
+
+def token_may(token: Token, ability: str | None) -> bool:
+    """A token is judged by its member's roles as they are now, not as they were when it was made."""
+    member = token.member
+    able = not ability or ability in abilities(member.user, member.study)
+    return able and token.scope in token_scopes(member)
+
+
+def tokens_of(user: User | AnonymousUser) -> QuerySet[Token]:
+    """Return the tokens that a user may see and revoke: their own, and all where they manage."""
+    own = Q(member__user=user.pk, member__study__in=studies_of(user))
+    return Token.objects.filter(own | Q(member__study__in=studies_where(user, "manage")))
 
 
 def _addressed_to(members: QuerySet[Membership]) -> Q:

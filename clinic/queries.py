@@ -169,8 +169,8 @@ def transitions_of(participant: Participant, **filters: object) -> pd.DataFrame:
     return crossings(Transition.objects.filter(day__participant=participant, **filters))
 
 
-def crossings(rows: QuerySet[Any]) -> pd.DataFrame:
-    return frame(rows, "start", "origin", "destination", "duration_s", "confidence")
+def crossings(rows: QuerySet[Any], *more: str) -> pd.DataFrame:
+    return frame(rows, "start", "origin", "destination", "duration_s", "confidence", *more)
 
 
 def states_of(participant: Participant) -> pd.DataFrame:

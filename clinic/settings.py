@@ -111,13 +111,19 @@ SESSION_COOKIE_AGE = 12 * 3600
 
 API_REQUESTS_A_MINUTE = env.int("HOMEGAIT_API_RATE", 600)
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["clinic.api.guards.TokenAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_THROTTLE_CLASSES": ["clinic.api.guards.TokenThrottle"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "clinic.api.schema.Schema",
     "EXCEPTION_HANDLER": "clinic.api.errors.explain",
     "URL_FORMAT_OVERRIDE": None,  # format names an export's format
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "homegait",
+    "VERSION": "1",
+    "DESCRIPTION": "Research software, not a medical device. An estimate is not a diagnosis."
+    " Null means not measured. Make a token on a study's API page, and give it to Authorize.",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SCHEMA_COERCE_PATH_PK_SUFFIX": True,
+    "COMPONENT_SPLIT_REQUEST": True,
 }
 
 SITE_URL = env.str("HOMEGAIT_URL", "http://127.0.0.1:8000").rstrip("/")

@@ -57,6 +57,7 @@ _walk = [
     path("taps/", teaching.taps, name="taps"),
 ]
 
+handler404 = "clinic.api.errors.not_found"
 urlpatterns = [
     path("", triage.triage, name="participants"),
     path("participants/<int:pk>/", include(_participant)),
