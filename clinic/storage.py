@@ -67,8 +67,12 @@ def store(checksum: str, content: File) -> None:
 
 
 def read(checksum: str) -> bytes:
-    with default_storage.open(_name(checksum)) as file:
+    with opened(checksum) as file:
         return file.read()
+
+
+def opened(checksum: str) -> File:
+    return default_storage.open(_name(checksum))
 
 
 def remove(checksum: str) -> None:

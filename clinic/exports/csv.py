@@ -1,45 +1,43 @@
-"""A table as CSV."""
+"""Tables as CSV (RFC 4180, in UTF-8 and with bare line feeds), safe to open in a spreadsheet."""
 
-from pathlib import Path
+import re
+from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from clinic.exports.schema import SIMULATED, Column, Table
-from clinic.models import Study
+from clinic.exports import cells
+from clinic.exports.dataset import Dataset, File
+from clinic.exports.schema import Column, Table
+from clinic.exports.tables import TABLES
 from localisation.tidy import inert
 
-
-def write_csv(table: Table, study: Study, path: Path) -> int:
-    """Write one participant at a time, and return the number of rows."""
-    rows = 0
-    with path.open("w", newline="") as file:
-        file.write(",".join(column.name for column in table.columns) + "\n")
-        for part in table.parts(study):
-            if len(part):
-                part = part.assign(**{SIMULATED.name: study.simulated})
-                cells = pd.DataFrame({c.name: _cells(part[c.name], c) for c in table.columns})
-                cells.to_csv(file, header=False, index=False, lineterminator="\n")
-                rows += len(cells)
-    return rows
+_NEEDS_QUOTES = re.compile('[",\r\n]')
 
 
-def _cells(values: pd.Series, column: Column) -> pd.Series:
+def files(dataset: Dataset) -> Iterator[File]:
+    return (File(f"{table.name}.csv", lines_of(dataset, table), table) for table in TABLES)
+
+
+def lines_of(dataset: Dataset, table: Table) -> Iterator[bytes]:
+    yield (",".join(column.name for column in table.columns) + "\n").encode()
+    for part in dataset.parts(table):
+        row = [_cells(part[column.name], column) for column in table.columns]
+        yield cells.as_bytes(cells.joined(row, ","), "\n") + b"\n"
+
+
+def _cells(values: pd.Series, column: Column) -> pa.Array:
     if column.type == "datetime":
-        return _iso_times(values)
-    if column.type == "string":
-        return inert(values)
-    if column.type == "boolean":
-        return values.map({True: "true", False: "false"})
-    if column.decimals is None:
-        return values
-    return values.astype(float).round(column.decimals) + 0.0  # databases differ over -0.0
+        return cells.iso_times(values)
+    return cells.worded(values, _texts if column.type == "string" else _literals, "")
 
 
-def _iso_times(times: pd.Series) -> pd.Series:
-    wall = times.dt.tz_localize(None)
-    minutes = (wall - times.dt.tz_convert(None)) // pd.Timedelta(minutes=1)
-    offsets = {
-        m: f"{'-' if m < 0 else '+'}{abs(m) // 60:02}:{abs(m) % 60:02}" for m in set(minutes)
-    }
-    return np.datetime_as_string(wall.to_numpy(), unit="ms") + minutes.map(offsets).astype(object)
+def _texts(values: pd.Series) -> list[str]:
+    return [
+        '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
+        for text in inert(values)
+    ]
+
+
+def _literals(values: pd.Series) -> list[str]:
+    return [str(value).lower() for value in values.tolist()]

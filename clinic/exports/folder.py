@@ -1,4 +1,4 @@
-"""A study's results as a folder of tables, with a manifest."""
+"""An export as a folder."""
 
 import json
 from pathlib import Path
@@ -6,27 +6,26 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from clinic.database import consistent_reads
-from clinic.exports.csv import write_csv
-from clinic.exports.manifest import describe_study, describe_table
-from clinic.exports.tables import TABLES
+from clinic.exports.dataset import Dataset
+from clinic.exports.files import MANIFEST, files_of
 from clinic.models import Study
-from clinic.storage import checksum_of
 
 
-def export_study(study: Study, folder: Path) -> dict[str, Any]:
+def export_study(
+    study: Study, folder: Path, format: str = "csv", *, pseudonymous: bool = False
+) -> dict[str, Any]:
     """Write the study as it stands at one moment, and return the manifest.
 
     An earlier export in the folder is replaced only once this one is whole.
     """
     folder.mkdir(parents=True, exist_ok=True)
+    dataset, written = Dataset.of(study, pseudonymous=pseudonymous), []
     with TemporaryDirectory(prefix=".export-", dir=folder) as scratch, consistent_reads():
-        manifest: dict[str, Any] = describe_study(study) | {"outputs": {}}
-        for table in TABLES:
-            file = Path(scratch, f"{table.name}.csv")
-            rows = write_csv(table, study, file)
-            manifest["outputs"][file.name] = describe_table(table, checksum_of(file), rows)
-        text = json.dumps(manifest, indent=2, sort_keys=True, ensure_ascii=False)
-        Path(scratch, "manifest.json").write_text(text + "\n")
-        for name in [*manifest["outputs"], "manifest.json"]:
-            Path(scratch, name).replace(folder / name)
+        for file in files_of(dataset, format):
+            written.append(path := Path(scratch, file.name))
+            with path.open("wb") as writer:
+                writer.writelines(file.chunks)
+        for path in written:
+            path.replace(folder / path.name)
+    manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
     return manifest

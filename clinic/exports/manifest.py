@@ -2,21 +2,23 @@
 
 from dataclasses import asdict
 from importlib.metadata import version
+from operator import itemgetter
 from typing import Any
 
+from clinic.exports.pseudonyms import REMOVED, Pseudonyms
 from clinic.exports.schema import Table
 from clinic.models import Analysis, Job, Setup, Study, Upload
 from clinic.pipeline.runner import STAGES
 
 
-def describe_study(study: Study) -> dict[str, Any]:
+def describe_study(study: Study, pseudonyms: Pseudonyms | None) -> dict[str, Any]:
     analysis = Analysis.objects.filter(study=study).first()
     setups = Setup.objects.filter(home__study=study).select_related("home")
     uploads = study.uploads.filter(state=Upload.State.STORED).values_list(
         "name", "checksum", "size"
     )
     behind = study.jobs.of_results().out_of_date().select_related("participant", "setup__home")
-    return {
+    described = {
         "study": study.name,
         "simulated": study.simulated,
         "notice": "Research software, not a medical device. An estimate is not a diagnosis.",
@@ -30,14 +32,36 @@ def describe_study(study: Study) -> dict[str, Any]:
         "classifier_validation": analysis and analysis.validation,
         "inputs": [{"name": n, "sha256": c, "bytes": size} for n, c, size in sorted(uploads)],
         "out_of_date": sorted(map(str, behind)),
+        "pseudonymous": bool(pseudonyms),
+    }
+    return described | (_without_names(described, pseudonyms) if pseudonyms else {})
+
+
+def _without_names(described: dict[str, Any], pseudonyms: Pseudonyms) -> dict[str, Any]:
+    """Name what is kept, so that whatever the manifest gains later stays out."""
+
+    def only(whole: dict[str, Any] | None, *names: str) -> dict[str, Any] | None:
+        return whole and {name: whole[name] for name in names}
+
+    homes = (
+        {
+            "name": pseudonyms.name("home", home["name"]),
+            "localiser": only(home["localiser"], "method", "sha256", "labelled_s"),
+            **(only(home, "rooms", "hubs", "gateways", "doors", "pairs") or {}),
+        }
+        for home in described["homes"]
+    )
+    inputs = sorted(described["inputs"], key=itemgetter("sha256"))
+    return {
+        "homes": sorted(homes, key=itemgetter("name")),
+        "inputs": [only(one, "sha256", "bytes") for one in inputs],
+        "out_of_date": [REMOVED for _ in described["out_of_date"]],
     }
 
 
-def describe_table(table: Table, checksum: str, rows: int) -> dict[str, Any]:
+def describe_table(table: Table) -> dict[str, Any]:
     return {
         "row": table.row,
-        "rows": rows,
-        "sha256": checksum,
         "columns": [
             {"name": one.name, "type": one.type, "meaning": one.meaning, "unit": one.unit}
             for one in table.columns

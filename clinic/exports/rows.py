@@ -1,43 +1,103 @@
 """Where the rows of an export's tables come from."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
 from functools import cache
+from itertools import batched
+from typing import Any
 
 import pandas as pd
+from django.forms import model_to_dict
 
 from clinic import queries
-from clinic.models import Analysis, Participant, ParticipantFinding, Study, Visit
-from clinic.pipeline.histories import people_of
+from clinic.exports.schema import Parts
+from clinic.models import Analysis, Participant, ParticipantFinding, Record, Study, Visit
 from medstate.rules import day_bounds
 
-RowsOf = Callable[[Participant], pd.DataFrame]
+type RowsOf = Callable[[Participant], pd.DataFrame | Iterator[pd.DataFrame]]
+
+DAYS_AT_ONCE = 200
 
 
-def each_person(rows_of: RowsOf) -> Callable[[Study], Iterator[pd.DataFrame]]:
-    def parts(study: Study) -> Iterator[pd.DataFrame]:
-        for person in people_of(study):
-            rows = rows_of(person)
-            times = rows.select_dtypes("datetimetz").items()
-            local = {name: column.dt.tz_convert(person.home.zone) for name, column in times}
-            yield rows.assign(participant=person.code, **local)
+def each_person(rows_of: RowsOf) -> Parts:
+    def parts(study: Study, people: Sequence[Participant]) -> Iterator[pd.DataFrame]:
+        for person in people:
+            found = rows_of(person)
+            for rows in [found] if isinstance(found, pd.DataFrame) else found:
+                times = rows.select_dtypes("datetimetz").items()
+                local = {name: column.dt.tz_convert(person.home.zone) for name, column in times}
+                yield rows.assign(participant=person.code, **local)
 
     return parts
 
 
-def visits(person: Participant) -> pd.DataFrame:
+def participant(person: Participant) -> pd.DataFrame:
+    partner = person.partner.code if person.partner else ""
+    others = {"home": person.home.name, "timezone": person.home.timezone, "partner": partner}
+    return pd.DataFrame([model_to_dict(person) | others])
+
+
+def records(model: type[Record]) -> Parts:
+    def rows_of(person: Participant) -> pd.DataFrame:
+        stored: Any = model._default_manager.filter(participant=person)
+        return queries.frame(stored, *model.FACTS).sort_values(list(model.FACTS))
+
+    return each_person(rows_of)
+
+
+def _spans(person: Participant) -> Iterator[tuple[date, date]]:
+    """Cut someone's days into spans, so that memory does not follow the years."""
+    dates = person.days.order_by("date").values_list("date", flat=True)
+    return ((some[0], some[-1]) for some in batched(dates, DAYS_AT_ONCE, strict=False))
+
+
+def transitions(person: Participant) -> Iterator[pd.DataFrame]:
+    return (queries.transitions_of(person, day__date__range=span) for span in _spans(person))
+
+
+def visits(person: Participant) -> Iterator[pd.DataFrame]:
     """Join the stays that were stored in parts, one for each day."""
-    stored = Visit.objects.filter(day__participant=person)
-    parts = queries.frame(stored, "start", "end", "room", "confidence")
+    unfinished: list[pd.DataFrame] = []
+    for span in _spans(person):
+        stored = Visit.objects.filter(day__participant=person, day__date__range=span)
+        if len(found := queries.frame(stored, "start", "end", "room", "confidence")):
+            parts = pd.concat([*unfinished, found])
+            stay = (
+                (parts.start != parts.end.shift()) | (parts.room != parts.room.shift())
+            ).cumsum()
+            parts, last = parts.assign(stay=stay), stay == stay.iloc[-1]
+            unfinished = [parts[last]]
+            yield _joined(parts[~last])
+    yield from map(_joined, unfinished)
+
+
+def _joined(parts: pd.DataFrame) -> pd.DataFrame:
     length = (parts.end - parts.start).dt.total_seconds()
-    stay = ((parts.start != parts.end.shift()) | (parts.room != parts.room.shift())).cumsum()
-    stays = parts.groupby(stay).agg({"start": "first", "end": "last", "room": "first"})
-    confidence = (parts.confidence * length).groupby(stay).sum() / length.groupby(stay).sum()
-    return stays.assign(confidence=confidence)
+    sums = pd.DataFrame({"length": length, "total": parts.confidence * length})
+    sums = sums.groupby(parts.stay).sum()
+    stays = parts.groupby("stay").agg({"start": "first", "end": "last", "room": "first"})
+    return stays.assign(confidence=sums.total / sums.length)
 
 
-def window_pairs(study: Study) -> Iterator[pd.DataFrame]:
+def day_sources(person: Participant) -> pd.DataFrame:
+    uploads = defaultdict(set)
+    for piece, upload in person.segments.values_list("checksum", "upload__checksum"):
+        uploads[piece].add(upload)
+    days = person.days.order_by("date").values_list("date", "inputs", "localiser__checksum")
+    return pd.DataFrame(
+        {"date": day, "upload_sha256": upload, "localiser_sha256": localiser}
+        for day, inputs, localiser in days.iterator()
+        # A piece that has since been retracted leaves its day with an empty source.
+        for upload in sorted(
+            {u for _, piece, *_ in inputs["signals"] for u in uploads[piece] or [""]}
+        )
+    )
+
+
+def window_pairs(study: Study, people: Sequence[Participant]) -> Iterator[pd.DataFrame]:
     pairs = cache(queries.reported_pairs)
-    return each_person(lambda person: queries.window_pairs_of(person, pairs))(study)
+    return each_person(lambda person: queries.window_pairs_of(person, pairs))(study, people)
 
 
 def unpacked(column: str, key: str) -> RowsOf:
@@ -65,7 +125,7 @@ def rank_sum(person: Participant) -> pd.DataFrame:
     return pd.DataFrame(filter(None, tests))
 
 
-def wilcoxon(study: Study) -> Iterator[pd.DataFrame]:
+def wilcoxon(study: Study, people: Sequence[Participant]) -> Iterator[pd.DataFrame]:
     return map(
         pd.DataFrame, Analysis.objects.filter(study=study).values_list("wilcoxon", flat=True)
     )

@@ -1,20 +1,30 @@
 """What a table of an export is, and the columns that several share."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Literal
 
 import pandas as pd
 
-from clinic.models import Study
+from clinic.models import Participant, Study
+
+# Rows in order, a few at a time, with times in the home's zone. Tests of a study ignore the people.
+type Parts = Callable[[Study, Sequence[Participant]], Iterator[pd.DataFrame]]
+
+FREE_TEXT = "(?s).+"
 
 
 @dataclass(frozen=True)
 class Column:
     name: str
-    type: str  # string, date, datetime, integer, number or boolean
+    type: Literal["string", "date", "datetime", "integer", "number", "boolean"]
     meaning: str
-    unit: str | None = None
+    unit: str | None = None  # in UCUM's notation
     decimals: int | None = None
+    _: KW_ONLY
+    while_blinded: bool = False  # whether a blinded member may see it, where they may see the table
+    names: Literal["participant", "home", "site", "wearable"] | None = None  # pseudonyms replace it
+    private: str | None = None  # matches what pseudonyms remove from it
 
 
 @dataclass(frozen=True)
@@ -22,11 +32,16 @@ class Table:
     name: str
     row: str  # what one row stands for
     own_columns: tuple[Column, ...]
-    parts: Callable[[Study], Iterator[pd.DataFrame]]  # in order, with times in the home's zone
+    parts: Parts
+    while_blinded: bool = False  # whether a blinded member may know which rows there are
 
     @property
     def columns(self) -> tuple[Column, ...]:
         return (*self.own_columns, SIMULATED)
+
+    @property
+    def blinded_columns(self) -> tuple[Column, ...]:
+        return tuple(one for one in self.columns if self.while_blinded and one.while_blinded)
 
 
 def slowdown_columns(prefix: str = "", whose: str = "their") -> tuple[Column, ...]:
@@ -41,9 +56,16 @@ def slowdown_columns(prefix: str = "", whose: str = "their") -> tuple[Column, ..
     )
 
 
-PARTICIPANT = Column("participant", "string", "The participant's code.")
-WINDOW_START = Column("start", "datetime", "When the window starts.")
-SIMULATED = Column("simulated", "boolean", "Whether the study's people are simulated.")
+def for_anyone(*columns: Column) -> tuple[Column, ...]:
+    """Mark columns that hold no measure, state or dose."""
+    return tuple(replace(one, while_blinded=True) for one in columns)
+
+
+PARTICIPANT, WINDOW_START, SIMULATED = for_anyone(
+    Column("participant", "string", "The participant's code.", names="participant"),
+    Column("start", "datetime", "When the window starts."),
+    Column("simulated", "boolean", "Whether the study's people are simulated."),
+)
 AGAINST_BASELINE = (
     Column("walks", "integer", "Crossings between reported rooms, those over the cap included."),
     Column("over_cap", "integer", "Those that took longer than a transition may."),

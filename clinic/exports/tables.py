@@ -5,13 +5,15 @@ from clinic.exports import rows
 from clinic.exports.rows import each_person
 from clinic.exports.schema import (
     AGAINST_BASELINE,
+    FREE_TEXT,
     PARTICIPANT,
     WINDOW_START,
     Column,
     Table,
+    for_anyone,
     slowdown_columns,
 )
-from clinic.models import TreatmentChange
+from clinic.models import Dose, ExcludedPeriod, RecordedState, TreatmentChange
 
 _CONFIDENCE = Column("confidence", "number", "A score from 0 to 1, higher if surer.", decimals=2)
 _PAIR = Column("pair", "string", "The two rooms, in alphabetical order.")
@@ -19,6 +21,29 @@ _TWO_SIDED = Column("p_two_sided", "number", "Two-sided, and not adjusted.")
 _TOO_FEW = Column("note", "string", "Says so if no result could have reached significance.")
 
 TABLES = (
+    Table(
+        "participants",
+        "A participant.",
+        (
+            *for_anyone(
+                PARTICIPANT,
+                Column("group", "string", "PD, or HC for a control."),
+                Column("home", "string", "The home's name.", names="home"),
+                Column("timezone", "string", "The zone of the home's clock.", private=FREE_TEXT),
+                Column("site", "string", "The site that recruited them.", names="site"),
+                Column("partner", "string", "Whom they live with.", names="participant"),
+                Column("enrolled", "date", "The day of enrolment."),
+                Column("ended", "date", "The last day on which data is expected."),
+                Column("sex", "string", "As entered."),
+                Column("age", "number", "As entered.", "a"),
+                Column("years_since_diagnosis", "number", "As entered.", "a"),
+            ),
+            Column("updrs3_on", "number", "The MDS-UPDRS part III score when ON, as entered."),
+            Column("updrs3_off", "number", "The same when OFF."),
+        ),
+        each_person(rows.participant),
+        while_blinded=True,
+    ),
     Table(
         "visits",
         "A stay in a room or hub, at any hour.",
@@ -42,7 +67,7 @@ TABLES = (
             Column("duration_s", "number", "Their time in hubs.", "s", 3),
             _CONFIDENCE,
         ),
-        each_person(queries.transitions_of),
+        each_person(rows.transitions),
     ),
     Table(
         "windows",
@@ -50,18 +75,38 @@ TABLES = (
         (
             PARTICIPANT,
             WINDOW_START,
-            Column("end", "datetime", "When it ends."),
+            Column("end", "datetime", "When it ends.", while_blinded=True),
             Column("recorded_state", "string", "ON, OFF or mixed, as recorded; empty if unknown."),
             Column("off_probability", "number", "The estimated probability of OFF.", decimals=3),
-            Column("unusable_reason", "string", "Why the window is unusable; empty if usable."),
+            Column(
+                "unusable_reason",
+                "string",
+                "Why the window is unusable; empty if usable.",
+                while_blinded=True,
+                private="(?s)(?<=^Excluded: ).+",
+            ),
             Column("no_probability_reason", "string", "Why a usable window has no probability."),
-            Column("observed_s", "number", "The time in which the room is known.", "s", 1),
+            Column(
+                "observed_s",
+                "number",
+                "The time in which the room is known.",
+                "s",
+                1,
+                while_blinded=True,
+            ),
             *AGAINST_BASELINE,
             Column("pace_log_odds", "number", "What durations add to the odds of OFF.", None, 2),
             Column("activity_log_odds", "number", "What the number of walks adds.", None, 2),
-            Column("note", "string", "Says so if one of two wearables carried on alone."),
+            Column(
+                "note",
+                "string",
+                "Says so if one of two wearables carried on alone.",
+                while_blinded=True,
+                private="(?s)(?<=^Only ).+(?= was worn)",
+            ),
         ),
         each_person(queries.windows_of),
+        while_blinded=True,
     ),
     Table(
         "window_pairs",
@@ -89,20 +134,21 @@ TABLES = (
     Table(
         "window_wearables",
         "A window, and a wearable that was heard that day.",
-        (
+        for_anyone(
             PARTICIPANT,
             WINDOW_START,
-            Column("wearable", "string", "The wearable's name."),
+            Column("wearable", "string", "The wearable's name.", names="wearable"),
             Column(
                 "worn_s", "number", "The time in which it was heard and not lying still.", "s", 1
             ),
         ),
         each_person(rows.unpacked("worn_s", "wearable")),
+        while_blinded=True,
     ),
     Table(
         "window_gateways",
         "A window and a gateway, in a home that has a localiser.",
-        (
+        for_anyone(
             PARTICIPANT,
             WINDOW_START,
             Column("gateway", "string", "The gateway's name."),
@@ -110,14 +156,22 @@ TABLES = (
             Column("shift_db", "number", "Its strengths against the labelled walk's.", "dB", 1),
         ),
         each_person(rows.unpacked("gateways", "gateway")),
+        while_blinded=True,
     ),
     Table(
         "days",
         "A local day that has a recording. All but the night is of its usable windows.",
         (
             PARTICIPANT,
-            Column("date", "date", "The day."),
-            Column("usable_s", "number", "The time observed in usable windows.", "s", 1),
+            Column("date", "date", "The day.", while_blinded=True),
+            Column(
+                "usable_s",
+                "number",
+                "The time observed in usable windows.",
+                "s",
+                1,
+                while_blinded=True,
+            ),
             Column("in_baseline", "boolean", "Whether it is one of the baseline's days."),
             Column("baseline_from", "date", "Only days that share this date can be compared."),
             *AGAINST_BASELINE,
@@ -125,6 +179,19 @@ TABLES = (
             Column("night_toilet_visits", "integer", "Trips from 00:00 to 06:00."),
         ),
         each_person(queries.days_of),
+        while_blinded=True,
+    ),
+    Table(
+        "day_sources",
+        "A day, and an upload that it was computed from.",
+        for_anyone(
+            PARTICIPANT,
+            Column("date", "date", "The day."),
+            Column("upload_sha256", "string", "One of the manifest's inputs."),
+            Column("localiser_sha256", "string", "Durations compare only within one localiser."),
+        ),
+        each_person(rows.day_sources),
+        while_blinded=True,
     ),
     Table(
         "patterns",
@@ -138,7 +205,12 @@ TABLES = (
             Column("walks", "integer", "Those walks."),
             Column("assumed_walks", "integer", "Those whose dose is only the usual schedule's."),
             *slowdown_columns(),
-            Column("control", "string", "A control in the same home, sorted by the same doses."),
+            Column(
+                "control",
+                "string",
+                "A control in the same home, sorted by the same doses.",
+                names="participant",
+            ),
             *slowdown_columns("control_", "the control's"),
         ),
         each_person(rows.patterns),
@@ -181,16 +253,49 @@ TABLES = (
         each_person(rows.rank_sum),
     ),
     Table(
+        "recorded_states",
+        "A state that someone recorded.",
+        (
+            PARTICIPANT,
+            Column("start", "datetime", "When it starts."),
+            Column("end", "datetime", "When it ends."),
+            Column("state", "string", "ON or OFF."),
+        ),
+        rows.records(RecordedState),
+    ),
+    Table(
+        "doses",
+        "A dose that someone recorded.",
+        (
+            PARTICIPANT,
+            Column("time", "datetime", "When it was taken."),
+            Column("drug", "string", "As entered."),
+            Column("dose_mg", "number", "As entered.", "mg"),
+        ),
+        rows.records(Dose),
+    ),
+    Table(
+        "excluded_periods",
+        "Time that staff took out of every statistic.",
+        (
+            PARTICIPANT,
+            Column("start", "datetime", "When it starts."),
+            Column("end", "datetime", "When it ends."),
+            Column("reason", "string", "As entered.", private=FREE_TEXT),
+        ),
+        rows.records(ExcludedPeriod),
+    ),
+    Table(
         "treatment_changes",
         "A change of treatment that a clinician recorded.",
         (
             PARTICIPANT,
             Column("date", "date", "The day of the change."),
-            Column("note", "string", "What changed."),
+            Column("note", "string", "What changed.", private=FREE_TEXT),
             Column("usual_doses", "string", "The new times of levodopa; empty if unchanged."),
             Column("renews_baseline", "boolean", "Whether a new baseline starts the next day."),
         ),
-        each_person(lambda person: queries.frame(person.changes.all(), *TreatmentChange.FACTS)),
+        rows.records(TreatmentChange),
     ),
     Table(
         "alerts",
@@ -204,8 +309,9 @@ TABLES = (
             Column("severity", "string", "low, medium or high."),
             Column("first_date", "date", "The first day of its evidence."),
             Column("last_date", "date", "The latest; empty while data is still missing."),
-            Column("evidence", "string", "The evidence, in words."),
+            Column("evidence", "string", "The evidence, in words.", private=FREE_TEXT),
         ),
         each_person(rows.alerts),
     ),
 )
+TABLE = {table.name: table for table in TABLES}

@@ -1,6 +1,7 @@
 """What is stored. Files are named by checksum; see clinic.storage."""
 
 from clinic.models.alerts import Alert, AlertEvent
+from clinic.models.exports import PseudonymKey, Snapshot, SnapshotFile
 from clinic.models.findings import (
     Analysis,
     DayFinding,
@@ -50,11 +51,14 @@ __all__ = [
     "Membership",
     "Participant",
     "ParticipantFinding",
+    "PseudonymKey",
     "Record",
     "RecordedState",
     "Segment",
     "Setup",
     "Sheet",
+    "Snapshot",
+    "SnapshotFile",
     "StoredCourse",
     "Study",
     "Transition",

@@ -1,0 +1,104 @@
+"""Locking a study's exports, handing them over, and voiding those that hold someone erased."""
+
+import hashlib
+from collections.abc import Iterable
+from contextlib import ExitStack
+from functools import partial
+from tempfile import TemporaryFile
+
+from django.core.files import File
+from django.db import transaction
+from django.utils import timezone
+
+from clinic import storage
+from clinic.database import consistent_reads
+from clinic.exports.archive import zipped
+from clinic.exports.dataset import Dataset
+from clinic.exports.files import FORMATS
+from clinic.models import Participant, Snapshot, SnapshotFile, Study, User
+from localisation.errors import InputError
+from localisation.home import find_name
+
+ERASED = "It held a participant who has since been erased."
+
+
+def lock(
+    study: Study,
+    name: str,
+    user: User | None,
+    *,
+    formats: Iterable[str] = FORMATS,
+    pseudonymous: bool = False,
+    even_if_behind: bool = False,
+) -> Snapshot:
+    """Store each format as the study stands at one moment. No transaction may be open."""
+    _check(study, name)
+    dataset = Dataset.of(study, pseudonymous=pseudonymous)
+    with ExitStack() as stack:
+        zips = {format: stack.enter_context(TemporaryFile()) for format in formats}
+        with consistent_reads():
+            behind = study.jobs.of_results().out_of_date().count()
+            if behind and not even_if_behind:
+                raise InputError("Nothing was locked: some results are out of date. See Jobs.")
+            people = [person.pk for person in dataset.people]
+            for format, file in zips.items():
+                file.writelines(zipped(dataset, format))
+        with transaction.atomic():
+            Study.objects.select_for_update().get(pk=study.pk)
+            _check(study, name)
+            if len(study.participants.select_for_update().filter(pk__in=people)) < len(people):
+                raise InputError("Nothing was locked: someone was erased meanwhile. Try again.")
+            snapshot = study.snapshots.create(
+                name=name, pseudonymous=pseudonymous, out_of_date=behind, locked_by=user
+            )
+            snapshot.participants.set(people)
+            for format, file in zips.items():
+                size, checksum = file.tell(), _checksum(stored := File(file))
+                snapshot.files.create(format=format, checksum=checksum, size=size)
+                storage.store(checksum, stored)
+    return snapshot
+
+
+def opened(file: SnapshotFile) -> File:
+    """Return the bytes that were locked, or none at all."""
+    if file.snapshot.voided_at:
+        raise InputError(f"The snapshot is void. {file.snapshot.voided_because}")
+    try:
+        stored = storage.opened(file.checksum)
+    except FileNotFoundError:
+        raise InputError("The snapshot's file is lost. Restore it from a backup.") from None
+    if _checksum(stored) != file.checksum:
+        stored.close()
+        raise InputError("The snapshot's file is damaged. Restore it from a backup.")
+    return stored
+
+
+@transaction.atomic
+def erase(participant: Participant) -> list[Snapshot]:
+    """Void the snapshots that hold someone, and return them. Their files go at the commit.
+
+    Call it in the transaction that deletes the participant, before they are deleted.
+    """
+    Participant.objects.select_for_update().get(pk=participant.pk)
+    voided = list(participant.snapshots.filter(voided_at=None))
+    for snapshot in voided:
+        snapshot.voided_at, snapshot.voided_because = timezone.now(), ERASED
+        snapshot.save()
+        for file in snapshot.files.all():
+            transaction.on_commit(partial(storage.remove, file.checksum))
+    return voided
+
+
+def _check(study: Study, name: str) -> None:
+    if not name.strip() or not name.isprintable() or len(name) > 100:
+        raise InputError("A snapshot needs a name, of up to 100 characters that can be shown.")
+    if other := find_name(name, study.snapshots.values_list("name", flat=True)):
+        raise InputError(f"There is a snapshot {other} already, and a name is never used twice.")
+
+
+def _checksum(file: File) -> str:
+    digest = hashlib.sha256()
+    for chunk in file.chunks(2**20):
+        digest.update(chunk)
+    file.seek(0)
+    return digest.hexdigest()
