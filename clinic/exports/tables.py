@@ -34,6 +34,7 @@ TABLES = (
                 Column("partner", "string", "Whom they live with.", names="participant"),
                 Column("enrolled", "date", "The day of enrolment."),
                 Column("ended", "date", "The last day on which data is expected."),
+                Column("withdrawn", "date", "The first day without their consent."),
                 Column("sex", "string", "As entered."),
                 Column("age", "number", "As entered.", "a"),
                 Column("years_since_diagnosis", "number", "As entered.", "a"),
