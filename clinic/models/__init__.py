@@ -2,6 +2,7 @@
 
 from clinic.models.alerts import Alert, AlertEvent
 from clinic.models.audit import AuditEntry
+from clinic.models.exports import PseudonymKey, Snapshot, SnapshotFile
 from clinic.models.findings import (
     Analysis,
     DayFinding,
@@ -55,12 +56,15 @@ __all__ = [
     "Membership",
     "Participant",
     "ParticipantFinding",
+    "PseudonymKey",
     "Record",
     "RecordedState",
     "RevisionCounter",
     "Segment",
     "Setup",
     "Sheet",
+    "Snapshot",
+    "SnapshotFile",
     "StoredCourse",
     "Study",
     "Token",
