@@ -7,7 +7,6 @@ import numpy as np
 from rest_framework import serializers
 
 from clinic.exports.schema import Column
-from clinic.exports.tables import TABLES
 
 
 class _Time(serializers.DateTimeField):
@@ -26,34 +25,33 @@ _FIELDS: dict[str, type[serializers.Field[Any, Any, Any, Any]]] = {
 
 
 class _Row(serializers.Serializer[Any]):
-    columns: tuple[Column, ...]
+    columns: dict[str, Column]
+    hidden: set[str]  # from a blinded member: left out, since null would say not measured
 
     def get_fields(self) -> dict[str, Any]:
         return {
-            one.name: _FIELDS[one.type](
+            name: _FIELDS[column.type](
                 allow_null=True,
-                read_only=True,
-                help_text=one.meaning + (f" In {one.unit}." if one.unit else ""),
+                required=name not in self.hidden,
+                help_text=column.meaning + (f" Unit: {column.unit}" if column.unit else ""),
             )
-            for one in self.columns
+            for name, column in self.columns.items()
+            if not (self.context.get("blinded") and name in self.hidden)
         }
 
     def to_representation(self, row: Mapping[str, Any]) -> dict[str, Any]:
-        return {one.name: self._cell(row[one.name], one) for one in self.columns}
+        row = {**row, "simulated": self.context["study"].simulated}
+        return {name: self._cell(name, row[name]) for name in self.fields}
 
-    def _cell(self, value: Any, column: Column) -> Any:
+    def _cell(self, name: str, value: Any) -> Any:
         if value is None or value == "":
             return None
-        if column.decimals is not None:
-            value = np.float64(value).round(column.decimals) + 0.0  # as the files round, not Python
-        return self.fields[column.name].to_representation(value)
+        if (decimals := self.columns[name].decimals) is not None:
+            value = np.float64(value).round(decimals) + 0.0  # as the files round, not as Python does
+        return self.fields[name].to_representation(value)
 
 
-def serializer_of(name: str, *columns: Column) -> type[_Row]:
-    return type(name, (_Row,), {"columns": columns})
-
-
-def columns_of(table: str, *names: str) -> list[Column]:
-    """Return the columns of an export's table, or only those that are named."""
-    [columns] = (one.columns for one in TABLES if one.name == table)
-    return [one for one in columns if one.name in names or not names]
+def serializer_of(name: str, *columns: Column, blinds: bool = False) -> type[_Row]:
+    """`blinds` is for rows that a blinded member may list, but may not see all of."""
+    hidden = {one.name for one in columns if blinds and not one.while_blinded}
+    return type(name, (_Row,), {"columns": {one.name: one for one in columns}, "hidden": hidden})

@@ -5,12 +5,11 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.defaults import page_not_found
 from rest_framework import serializers
-from rest_framework.exceptions import ValidationError
+from rest_framework.exceptions import APIException, ValidationError
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 from rest_framework.views import exception_handler
 
-from localisation.errors import InputError
 
 
 class ErrorSerializer(serializers.Serializer[Any]):
@@ -18,9 +17,16 @@ class ErrorSerializer(serializers.Serializer[Any]):
     code = serializers.CharField(help_text="The kind of error, like invalid or expired_token.")
 
 
+class Conflict(APIException):
+    status_code, default_code = 409, "conflict"
+
+
+class LengthRequired(APIException):
+    status_code, default_code = 411, "length_required"
+    default_detail = "Send a Content-Length header."
+
+
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
-    if isinstance(error, InputError):
-        error = ValidationError(str(error))
     if response := exception_handler(error, context):
         if isinstance(error, ValidationError):
             response.data = {"detail": _in_words(error.detail), "code": "invalid"}

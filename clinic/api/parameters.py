@@ -14,7 +14,7 @@ PAGE_SIZE, MAX_PAGE_SIZE = 1000, 10_000
 
 
 class Parameters(serializers.Serializer[Any]):
-    """Its context holds the `study`, and the `path` that was asked for."""
+    """Its context holds the `study`, and the `request`."""
 
     def to_internal_value(self, data: Any) -> Any:
         values = super().to_internal_value(data)
@@ -62,7 +62,7 @@ class Paging(Parameters):
 
     @property
     def _signer(self) -> signing.Signer:
-        return signing.Signer(salt=self.context["path"])
+        return signing.Signer(salt=self.context["request"].path)
 
 
 class OfPeople(Paging):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 
 MAX_REQUEST_BYTES = 10 * 2**20  # recordings come in chunks smaller than this
 
@@ -14,6 +14,9 @@ def limit_size(respond: View) -> View:
         length = request.headers.get("Content-Length", "")
         if length.isdecimal() and int(length[:20]) > MAX_REQUEST_BYTES:
             words = f"That is larger than the limit of {MAX_REQUEST_BYTES // 2**20} MiB."
+            if request.path.startswith("/api/"):
+                detail = f"{words} Announce the file, and send it in chunks."
+                return JsonResponse({"detail": detail, "code": "too_large"}, status=413)
             words += " Nothing was stored. Go back, and send it in parts."
             return HttpResponse(words, "text/plain", 413)
         return respond(request)

@@ -1,6 +1,7 @@
 """What the views share: their guards, their checked parameters, and paging."""
 
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from itertools import islice
 from typing import Any, ClassVar
 
@@ -8,12 +9,14 @@ from django.db.models import Model, QuerySet
 from django.http import HttpResponseBase
 from django.utils.cache import add_never_cache_headers
 from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
+from clinic import access
 from clinic.api.guards import TokenAuthentication, TokenPermission, TokenThrottle, token_of
 from clinic.api.parameters import Paging, Parameters
 from clinic.models import AuditEntry, Participant, Token
@@ -33,14 +36,23 @@ class ApiView(APIView):
     ability: str | None = None  # of access.ABILITIES; any member may read without one
     cost: ClassVar[int] = 1  # in requests, against the rate limit
     parameters: type[Parameters] = Parameters
-    serializer: type[Serializer[Any]]
+    sending_parameters: type[Parameters] = Parameters
+    serializer: type[Serializer[Any]]  # a view without one gives a zip
+
+    def parameters_of(self, method: str) -> type[Parameters]:
+        return self.parameters if method in SAFE_METHODS else self.sending_parameters
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)  # whatever Accept says
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         self.token = token_of(request)
         self.user, self.study = self.token.member.user, self.token.member.study
-        self.context = {"study": self.study, "path": request.path, "request": request}
-        self.query = self.parameters(data=request.query_params, context=self.context)
+        blinded = not access.token_may(self.token, "see_results")
+        self.context = {"study": self.study, "request": request, "blinded": blinded}
+        parameters = self.parameters_of(str(request.method))
+        self.query = parameters(data=request.query_params, context=self.context)
         self.query.is_valid(raise_exception=True)
         self.asked = self.query.validated_data
 
@@ -74,6 +86,7 @@ class ListView(ApiView):
 
     parameters: type[Paging] = Paging
     query: Paging
+    beside_results: dict[str, Any] = {}  # for the schema: any other fields of a page
 
     def rows(self, after: Any, wanted: int) -> Iterator[Keyed]:
         """Yield the rows after a key, or from the start. No more than `wanted` will be taken."""
@@ -89,6 +102,13 @@ class ListView(ApiView):
             cursor = self.query.cursor_after(found[size - 1][0])
             following = replace_query_param(request.build_absolute_uri(), "cursor", cursor)
         return Response({"next": following, "results": results.data})
+
+
+def of_person(person: Participant, row: dict[str, Any]) -> dict[str, Any]:
+    """Name whose a row is, and give its times in their home's zone."""
+    zone = person.home.zone
+    times = {name: one.astimezone(zone) for name, one in row.items() if isinstance(one, datetime)}
+    return row | times | {"participant": person.code}
 
 
 def in_order[M: Model](

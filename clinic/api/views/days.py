@@ -9,22 +9,28 @@ import pandas as pd
 from django.db.models import Exists, OuterRef, QuerySet
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import IntegerField
 
 from clinic import queries
-from clinic.api.columns import columns_of, serializer_of
+from clinic.api.columns import serializer_of
 from clinic.api.parameters import OfChanges, OfDays
-from clinic.api.views.base import Keyed, ListView, in_order
+from clinic.api.views.base import Keyed, ListView, in_order, of_person
 from clinic.exports.schema import PARTICIPANT, SIMULATED, Column
+from clinic.exports.tables import TABLE
 from clinic.models import Day, DayRevision, Participant, Transition, Visit
 from clinic.services import revisions
 
-_DATE = Column("date", "date", "The day that it belongs to, in the home's zone.")
+_DATE = Column("date", "date", "The day that it belongs to, in the home's zone.", while_blinded=True)
+_OF_STATES = (
+    *("participant", "start", "end", "recorded_state", "off_probability"),
+    *("unusable_reason", "no_probability_reason", "simulated"),
+)
 
 
 class DayRows(ListView):
     """Reads a few days at a time from the cursor's, so that a page costs the same anywhere."""
 
-    ability = "see_results"
+    ability: str | None = "see_results"
     parameters = OfDays
     revision: str  # the field of DayRevision that moves when these rows change
     rows_a_day: int  # roughly
@@ -42,10 +48,10 @@ class DayRows(ListView):
                 theirs = theirs.filter(date__gte=last_date)
             dates = theirs.values_list("date", flat=True)
             for some in batched(dates, wanted // self.rows_a_day + 2, strict=False):
-                for row in self._records(person, some):
+                for row in queries.records(self.table(person, some).sort_values(["date", "start"])):
                     key = [person.pk, row["date"].isoformat(), row["start"].value]
                     if key > after:
-                        yield key, row
+                        yield key, of_person(person, row)
 
     def _days(self) -> QuerySet[Day]:
         days = Day.objects.filter(**self.dated("date"))
@@ -54,18 +60,11 @@ class DayRows(ListView):
         own = DayRevision.objects.filter(participant=OuterRef("participant"), date=OuterRef("date"))
         return days.filter(Exists(own.filter(**{f"{self.revision}__gt": since})))
 
-    def _records(self, person: Participant, dates: tuple[date, ...]) -> list[dict[str, Any]]:
-        table = self.table(person, dates).sort_values(["date", "start"])
-        times = table.select_dtypes("datetimetz").items()
-        local = {name: column.dt.tz_convert(person.home.zone) for name, column in times}
-        shared = {"participant": person.code, "simulated": self.study.simulated}
-        return queries.records(table.assign(**shared, **local))
-
 
 class Visits(DayRows):
     """Stays in rooms and hubs. One that passes midnight has a row in each day."""
 
-    serializer = serializer_of("Visit", *columns_of("visits"), _DATE)
+    serializer = serializer_of("Visit", *TABLE["visits"].columns, _DATE)
     revision, rows_a_day = "walks_revision", 150
 
     def table(self, person: Participant, dates: tuple[date, ...]) -> pd.DataFrame:
@@ -76,7 +75,7 @@ class Visits(DayRows):
 class Transitions(DayRows):
     """Walks between rooms, at any hour, in usable windows or not."""
 
-    serializer = serializer_of("Transition", *columns_of("transitions"), _DATE)
+    serializer = serializer_of("Transition", *TABLE["transitions"].columns, _DATE)
     revision, rows_a_day = "walks_revision", 60
 
     def table(self, person: Participant, dates: tuple[date, ...]) -> pd.DataFrame:
@@ -85,9 +84,13 @@ class Transitions(DayRows):
 
 
 class Windows(DayRows):
-    """The windows of each day that has a recording, usable or not."""
+    """The windows of each day that has a recording, usable or not.
 
-    serializer = serializer_of("Window", *columns_of("windows"), _DATE)
+    A blinded member gets only the columns of their quality.
+    """
+
+    ability: str | None = None
+    serializer = serializer_of("Window", *TABLE["windows"].columns, _DATE, blinds=True)
     revision, rows_a_day = "revision", 4
 
     def table(self, person: Participant, dates: tuple[date, ...]) -> pd.DataFrame:
@@ -97,17 +100,12 @@ class Windows(DayRows):
 class States(Windows):
     """Each window's recorded state, and its estimated probability of OFF or why it has none.
 
-    An estimate is not a diagnosis. The study's validation says how far to trust it.
+    An estimate is not a diagnosis. The address validation/ says how far to trust it.
     """
 
+    ability = "see_results"
     serializer = serializer_of(
-        "State",
-        *columns_of(
-            "windows",
-            *("participant", "start", "end", "recorded_state", "off_probability"),
-            *("unusable_reason", "no_probability_reason", "simulated"),
-        ),
-        _DATE,
+        "State", *(one for one in TABLE["windows"].columns if one.name in _OF_STATES), _DATE
     )
 
 
@@ -128,6 +126,7 @@ class Changes(ListView):
         Column("empty", "boolean", "Whether it has no rows left, as after a retraction."),
         SIMULATED,
     )
+    beside_results = {"revision": IntegerField(help_text="The study's latest revision.")}
 
     def get(self, request: Request, **route: int) -> Response:
         # Read first: all up to it is committed, and whatever comes later is left for next time.
@@ -143,4 +142,4 @@ class Changes(ListView):
         )
         found = changed.annotate(empty=~Exists(day))
         for key, one in in_order(found, after or self.asked["since"], wanted, "revision"):
-            yield key, vars(one) | {"participant": one.code, "simulated": self.study.simulated}
+            yield key, vars(one) | {"participant": one.code}

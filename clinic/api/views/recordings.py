@@ -17,6 +17,7 @@ from rest_framework.exceptions import APIException, NotFound, ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from clinic.api.errors import Conflict, LengthRequired
 from clinic.api.parameters import OfDates, Parameters
 from clinic.api.views.base import ApiView, Keyed, ListView, in_order
 from clinic.models import Home, Segment, Token, Upload
@@ -97,17 +98,8 @@ class Recording(serializers.ModelSerializer[Upload]):
 
 class Offset(Parameters):
     offset = serializers.IntegerField(
-        min_value=0, default=0, help_text="For PUT: the chunk's place in the file, in bytes."
+        min_value=0, default=0, help_text="The chunk's place in the file, in bytes."
     )
-
-
-class Conflict(APIException):
-    status_code, default_code = 409, "conflict"
-
-
-class LengthRequired(APIException):
-    status_code, default_code = 411, "length_required"
-    default_detail = "Send a Content-Length header."
 
 
 class _Uploads(ApiView):
@@ -143,7 +135,7 @@ class Recordings(_Uploads, ListView):
         within = Q(**self.dated("start_day")) | Q(**self.dated("end_day"))
         return Q(Exists(segments.alias(**local).filter(within)), timezone=zone)
 
-    @extend_schema(request=NewRecording, responses={201: Recording})
+    @extend_schema(request=NewRecording)
     def post(self, request: Request, pk: int) -> Response:
         """Send a whole file, or announce one whose chunks will follow. It takes an upload token.
 
@@ -165,7 +157,7 @@ class OneRecording(_Uploads):
     """What became of a file. The upload token that sent it may ask too."""
 
     readers = (Token.Scope.READ, Token.Scope.UPLOAD)
-    parameters = Offset
+    sending_parameters = Offset
 
     def get(self, request: Request, pk: int, recording_pk: int) -> Response:
         return self.answer(self._upload(recording_pk))
