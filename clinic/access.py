@@ -109,7 +109,7 @@ def token_scopes(member: Membership) -> list[str]:
 
 
 def token_may(token: Token, ability: str | None) -> bool:
-    """A token is judged by its member's roles as they are now, not as they were when it was made."""
+    """A token is judged by its member's present roles, not by those they had when it was made."""
     member = token.member
     able = not ability or ability in abilities(member.user, member.study)
     return able and token.scope in token_scopes(member)

@@ -47,7 +47,9 @@ class _Row(serializers.Serializer[Any]):
         if value is None or value == "":
             return None
         if (decimals := self.columns[name].decimals) is not None:
-            value = np.float64(value).round(decimals) + 0.0  # as the files round, not as Python does
+            value = (
+                np.float64(value).round(decimals) + 0.0
+            )  # as the files round, not as Python does
         return self.fields[name].to_representation(value)
 
 

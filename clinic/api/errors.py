@@ -11,7 +11,6 @@ from rest_framework.settings import api_settings
 from rest_framework.views import exception_handler
 
 
-
 class ErrorSerializer(serializers.Serializer[Any]):
     detail = serializers.CharField(help_text="What is wrong.")
     code = serializers.CharField(help_text="The kind of error, like invalid or expired_token.")

@@ -12,7 +12,7 @@ from django.forms import model_to_dict
 
 from clinic import queries
 from clinic.exports.schema import Parts
-from clinic.models import Analysis, Participant, ParticipantFinding, Record, Study, Visit
+from clinic.models import Alert, Analysis, Participant, ParticipantFinding, Record, Study, Visit
 from medstate.rules import day_bounds
 
 type RowsOf = Callable[[Participant], pd.DataFrame | Iterator[pd.DataFrame]]
@@ -132,16 +132,18 @@ def wilcoxon(study: Study, people: Sequence[Participant]) -> Iterator[pd.DataFra
 
 
 def alerts(person: Participant) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "raised": day_bounds(alert.raised, person.home.zone)[1],
-            "kind": alert.kind,
-            "status": alert.status,
-            "audience": "clinical" if alert.is_clinical else "technical",
-            "severity": alert.severity,
-            "first_date": alert.first,
-            "last_date": alert.last,
-            "evidence": alert.evidence,
-        }
-        for alert in sorted(person.alerts.all(), key=lambda one: (one.raised, one.kind, one.pk))
-    )
+    in_order = sorted(person.alerts.all(), key=lambda one: (one.raised, one.kind, one.pk))
+    return pd.DataFrame(map(alert, in_order))
+
+
+def alert(one: Alert) -> dict[str, Any]:
+    return {
+        "raised": day_bounds(one.raised, one.participant.home.zone)[1],
+        "kind": one.kind,
+        "status": one.status,
+        "audience": "clinical" if one.is_clinical else "technical",
+        "severity": one.severity,
+        "first_date": one.first,
+        "last_date": one.last,
+        "evidence": one.evidence,
+    }

@@ -76,7 +76,9 @@ class ApiView(APIView):
 
     def note_reading(self, codes: Iterable[str]) -> None:
         assert self.request.resolver_match
-        what = f"{self.request.resolver_match.url_name} through the API, with the token {self.token}"
+        what = (
+            f"{self.request.resolver_match.url_name} through the API, with the token {self.token}"
+        )
         people = self.study.participants.filter(code__in=set(codes)).order_by("pk")
         audit.note_each(self.user, self.study, AuditEntry.Action.VIEWED, people, what)
 

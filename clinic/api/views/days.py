@@ -20,7 +20,9 @@ from clinic.exports.tables import TABLE
 from clinic.models import Day, DayRevision, Participant, Transition, Visit
 from clinic.services import revisions
 
-_DATE = Column("date", "date", "The day that it belongs to, in the home's zone.", while_blinded=True)
+_DATE = Column(
+    "date", "date", "The day that it belongs to, in the home's zone.", while_blinded=True
+)
 _OF_STATES = (
     *("participant", "start", "end", "recorded_state", "off_probability"),
     *("unusable_reason", "no_probability_reason", "simulated"),

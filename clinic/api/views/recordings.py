@@ -13,7 +13,7 @@ from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.exceptions import APIException, NotFound, ValidationError
+from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -31,7 +31,9 @@ class NewRecording(Parameters):
         required=False, max_length=500, help_text="The whole file, if it is under 10 MiB."
     )
     name = serializers.CharField(required=False, max_length=500, help_text="Without file.")
-    size = serializers.IntegerField(required=False, min_value=1, help_text="Without file; in bytes.")
+    size = serializers.IntegerField(
+        required=False, min_value=1, help_text="Without file; in bytes."
+    )
     stamp = serializers.CharField(
         required=False,
         max_length=100,
@@ -45,7 +47,8 @@ class NewRecording(Parameters):
     )
     wearable = serializers.CharField(required=False, help_text="If the file does not name it.")
     start = serializers.CharField(
-        required=False, help_text="If its times are seconds from this: ISO 8601, or the home's time."
+        required=False,
+        help_text="If its times are seconds from this: ISO 8601, or the home's time.",
     )
 
     def validate_home(self, name: str) -> Home:
@@ -165,7 +168,11 @@ class OneRecording(_Uploads):
     @extend_schema(request={"application/octet-stream": OpenApiTypes.BINARY})
     def put(self, request: Request, pk: int, recording_pk: int) -> Response:
         """Send a chunk of up to 10 MiB. One that is sent twice does no harm."""
-        upload, offset, length = self._upload(recording_pk), self.asked["offset"], _length_of(request)
+        upload, offset, length = (
+            self._upload(recording_pk),
+            self.asked["offset"],
+            _length_of(request),
+        )
         if upload.state == Upload.State.REFUSED:
             raise Conflict(f"The file was refused: it {upload.problem}.")
         if upload.state == Upload.State.RECEIVING:

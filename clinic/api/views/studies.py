@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from django.db.models import Q
-from django.db.models.functions import TruncDate
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -16,7 +14,7 @@ from clinic.api.parameters import OfDates, OfPeople
 from clinic.api.views.base import ApiView, Keyed, ListView, in_order, of_person
 from clinic.exports import rows
 from clinic.exports.tables import TABLE
-from clinic.models import Analysis, Study
+from clinic.models import Study
 from clinic.services import revisions
 
 
