@@ -44,7 +44,8 @@ class Schema(AutoSchema):
         return [type(self.view).__module__.rpartition(".")[2]]
 
     def get_override_parameters(self) -> list[Any]:
-        return [self.view.parameters_of(self.method)]
+        parameters = self.view.parameters_of(self.method)()
+        return [parameters] if parameters.fields else []
 
     def get_response_serializers(self) -> Any:
         refusals = _REFUSALS if self.method == "GET" else _REFUSALS | _OF_UPLOADS

@@ -42,7 +42,10 @@ def test_the_schema_is_valid_and_its_requests_meet_no_server_error(add_day, scri
     }
     validate_schema(reader.get("/api/v1/schema/").json())
     assert not GENERATOR_STATS  # it had to guess at nothing
-    schema, answers = schemathesis.openapi.from_wsgi("/api/v1/schema/", get_wsgi_application()), set()
+    schema, answers = (
+        schemathesis.openapi.from_wsgi("/api/v1/schema/", get_wsgi_application()),
+        set(),
+    )
 
     def attempt(case):
         holder = reader if case.method.upper() == "GET" else gateway
