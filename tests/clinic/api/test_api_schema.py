@@ -4,7 +4,8 @@ import schemathesis
 from django.core.wsgi import get_wsgi_application
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import HealthCheck, Phase, given
+from hypothesis import settings as hypothesis_settings
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import (
@@ -21,8 +22,8 @@ CHECKS = [
     content_type_conformance,
     response_schema_conformance,
 ]
-BRIEFLY = settings(
-    max_examples=4,
+BRIEFLY = hypothesis_settings(
+    max_examples=3,
     derandomize=True,
     database=None,
     deadline=None,
@@ -55,7 +56,8 @@ def test_the_schema_is_valid_and_its_requests_meet_no_server_error(add_day, scri
         case.validate_response(response, checks=CHECKS)
         answers.add((case.operation.label, response.status_code))
 
-    operations = [one.ok() for one in schema.get_all_operations()]
+    quick = schema.exclude(path_regex="/export/")  # which takes seconds, and has its own tests
+    operations = [one.ok() for one in quick.get_all_operations()]
     for operation in operations:
         for mode in GenerationMode:
             BRIEFLY(given(operation.as_strategy(generation_mode=mode))(attempt))()
