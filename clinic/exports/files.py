@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from clinic.exports import csv, dataset_json, parquet
+from clinic.exports import csv, dataset_json, fhir, parquet, redcap
 from clinic.exports.dataset import Dataset, File
 from clinic.exports.manifest import describe_study, describe_table
 
@@ -23,6 +23,8 @@ FORMATS = {
     "csv": Format("CSV", csv.files),
     "parquet": Format("Parquet", parquet.files),
     "dataset-json": Format("CDISC Dataset-JSON", dataset_json.files),
+    "fhir": Format("FHIR R4", fhir.files),
+    "redcap": Format("REDCap", redcap.files),
 }
 
 

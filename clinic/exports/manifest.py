@@ -5,10 +5,13 @@ from importlib.metadata import version
 from operator import itemgetter
 from typing import Any
 
+from clinic.endpoints import periods_of
 from clinic.exports.pseudonyms import REMOVED, Pseudonyms
 from clinic.exports.schema import Table
 from clinic.models import Analysis, Job, Setup, Study, Upload
 from clinic.pipeline.runner import STAGES
+
+NOTICE = "Research software, not a medical device. An estimate is not a diagnosis."
 
 
 def describe_study(study: Study, pseudonyms: Pseudonyms | None) -> dict[str, Any]:
@@ -21,11 +24,12 @@ def describe_study(study: Study, pseudonyms: Pseudonyms | None) -> dict[str, Any
     described = {
         "study": study.name,
         "simulated": study.simulated,
-        "notice": "Research software, not a medical device. An estimate is not a diagnosis.",
+        "notice": NOTICE,
         "software": {"name": "homegait", "version": version("homegait")},
         "method_versions": {Job.Stage(n).label.lower(): s.version for n, s in STAGES.items()},
         "settings": asdict(study.rules),
         "alert_thresholds": asdict(study.thresholds),
+        "periods": [asdict(period) for period in periods_of(study)],
         "homes": [
             _setup(one) for one in sorted(setups, key=lambda s: (s.home.name, s.applies_from))
         ],

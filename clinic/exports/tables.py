@@ -2,6 +2,7 @@
 
 from clinic import queries
 from clinic.exports import rows
+from clinic.exports.endpoint_tables import ENDPOINT_TABLES
 from clinic.exports.rows import each_person
 from clinic.exports.schema import (
     AGAINST_BASELINE,
@@ -314,5 +315,6 @@ TABLES = (
         ),
         each_person(rows.alerts),
     ),
+    *ENDPOINT_TABLES,
 )
 TABLE = {table.name: table for table in TABLES}

@@ -14,6 +14,7 @@ from clinic.models.homes import Home, Localiser, Setup
 from clinic.models.jobs import Job
 from clinic.models.labels import Comparison, Disagreement, Labels, LabelSet
 from clinic.models.participants import Assignment, Participant
+from clinic.models.periods import AnalysisPeriod
 from clinic.models.records import (
     Correction,
     Dose,
@@ -33,6 +34,7 @@ __all__ = [
     "Alert",
     "AlertEvent",
     "Analysis",
+    "AnalysisPeriod",
     "Assignment",
     "AuditEntry",
     "Comparison",
