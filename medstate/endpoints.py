@@ -113,7 +113,7 @@ def _measured(subject: Subject, periods: Sequence[Period]) -> Iterator[Endpoint]
         too_few = TOO_FEW_WALKS if len(durations) < period.min_valid_days else ""
         yield Endpoint(period, DURATION, durations, spell, why or too_few)
         yield rate
-        if number == 0 and not why:
+        if number == 0 and not (why or too_few):
             reference = ways
 
 
@@ -158,7 +158,7 @@ def _why_too_few(course: Course, valid: pd.DataFrame, period: Period) -> str:
     unrecorded = period.last_day - period.first_day + 1 - course.windows.date.nunique()
     causes[NO_DATA] += unrecorded * course.windows.date.value_counts().max()
     cause, windows = causes.most_common(1)[0]
-    return f"{TOO_FEW_DAYS}, mostly because of: {cause}" if windows else TOO_FEW_DAYS
+    return f"{TOO_FEW_DAYS}; commonest cause: {cause}" if windows else TOO_FEW_DAYS
 
 
 def _way_of(walks: pd.DataFrame) -> pd.Series:

@@ -39,7 +39,9 @@ def lock(
         with consistent_reads():
             behind = study.jobs.of_results().out_of_date().count()
             if behind and not even_if_behind:
-                raise InputError("Nothing was locked: some results are out of date. See Jobs.")
+                raise InputError(
+                    "Some results are out of date. Wait for their jobs, or lock anyway."
+                )
             people = [person.pk for person in dataset.people]
             for format, file in zips.items():
                 file.writelines(zipped(dataset, format))
@@ -47,7 +49,7 @@ def lock(
             Study.objects.select_for_update().get(pk=study.pk)
             _check(study, name)
             if len(study.participants.select_for_update().filter(pk__in=people)) < len(people):
-                raise InputError("Nothing was locked: someone was erased meanwhile. Try again.")
+                raise InputError("Someone was erased meanwhile. Try again.")
             snapshot = study.snapshots.create(
                 name=name, pseudonymous=pseudonymous, out_of_date=behind, locked_by=user
             )

@@ -4,6 +4,8 @@ from django.urls import include, path
 
 from clinic.web.views import (
     alerts,
+    endpoints,
+    exports,
     homes,
     members,
     participants,
@@ -41,6 +43,11 @@ _study = [
     path("sheets/", sheets.send, name="sheets"),
     path("coverage/", work.coverage, name="coverage"),
     path("jobs/", work.jobs, name="jobs"),
+    path("endpoints/", endpoints.endpoints, name="endpoints"),
+    path("periods/new/", endpoints.new_period, name="new_period"),
+    path("exports/", exports.exports, name="exports"),
+    path("exports/download/", exports.download, name="download"),
+    path("exports/key/", exports.key, name="pseudonym_key"),
 ]
 _home = [
     path("", homes.home, name="home"),
@@ -73,6 +80,8 @@ urlpatterns = [
     path("uploads/<int:pk>/", uploads.upload, name="upload"),
     path("uploads/<int:pk>/chunks/", uploads.chunks, name="chunks"),
     path("sheets/<int:pk>/", sheets.sheet, name="sheet"),
+    path("periods/<int:pk>/", endpoints.period, name="period"),
+    path("snapshot-files/<int:pk>/", exports.snapshot_file, name="snapshot_file"),
     path("alerts/", alerts.inbox, name="alerts"),
     path("alerts/<int:pk>/", alerts.alert, name="alert"),
     path("accounts/login/", auth.LoginView.as_view(), name="login"),

@@ -1,0 +1,79 @@
+"""A trial's endpoints, and the periods in which they are measured."""
+
+from itertools import batched
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from clinic import access
+from clinic.endpoints import endpoints_for, periods_of, reliabilities
+from clinic.models import AnalysisPeriod, AuditEntry
+from clinic.pipeline.histories import people_of
+from clinic.services import audit, periods
+from clinic.web.forms.exports import PeriodForm
+from clinic.web.views.common import form_view, paged, posted, show, user_of
+from localisation.errors import InputError
+from medstate.endpoints import UNITS
+from medstate.reliability import TARGET
+
+
+@require_safe
+def endpoints(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(access.studies_where(request.user, "see_results"), pk=pk)
+    named = periods_of(study)
+    people = people_of(study) if named else []
+    found = {person: endpoints_for(person, named) for person in people}
+    rows = paged(request, people, 25)
+    audit.note_each(user_of(request), study, AuditEntry.Action.VIEWED, rows, "endpoints")
+    return show(
+        request,
+        "study/endpoints",
+        study=study,
+        periods=study.periods.all(),
+        rows=rows,
+        listed=[(one, list(batched(found[one], len(UNITS), strict=True))) for one in rows],
+        reliabilities=list(reliabilities(found)),
+        target=TARGET,
+    )
+
+
+@form_view
+def new_period(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(access.studies_where(request.user, "manage"), pk=pk)
+    return _editor(request, AnalysisPeriod(study=study))
+
+
+@form_view
+def period(request: HttpRequest, pk: int) -> HttpResponse:
+    theirs = access.studies_where(request.user, "manage")
+    found = get_object_or_404(AnalysisPeriod, pk=pk, study__in=theirs)
+    if "remove" in request.POST:
+        found.delete()
+        messages.success(request, f"{found} was removed.")
+        return redirect("endpoints", found.study_id)
+    return _editor(request, found)
+
+
+def _editor(request: HttpRequest, edited: AnalysisPeriod) -> HttpResponse:
+    form, back = PeriodForm(posted(request), edited), reverse("endpoints", args=[edited.study_id])
+    if form.is_valid():
+        try:
+            periods.save(edited)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, "Saved.")
+            return redirect(back)
+    return show(
+        request,
+        "form",
+        study=edited.study,
+        title="Change a period" if edited.pk else "Name a period",
+        intro="Take these from the protocol, before looking at results. Each change is audited.",
+        form=form,
+        back=back,
+        removal=edited.pk and "Remove this period, and its endpoints?",
+    )

@@ -1,0 +1,70 @@
+"""Downloading a study, and locking it as a snapshot."""
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_safe
+
+from clinic import access
+from clinic.exports import responses
+from clinic.exports.files import FORMATS
+from clinic.exports.tables import TABLES
+from clinic.models import SnapshotFile, Study
+from clinic.services import snapshots
+from clinic.web.forms.exports import ExportForm, SnapshotForm
+from clinic.web.views.common import form_view, posted, show, user_of
+from localisation.errors import InputError
+
+
+@form_view
+def exports(request: HttpRequest, pk: int) -> HttpResponse:
+    study, form = _study(request, pk), SnapshotForm(posted(request), auto_id="lock_%s")
+    if form.is_valid():
+        try:
+            locked = snapshots.lock(study, user=user_of(request), **form.cleaned_data)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, f"{locked} is locked.")
+            return redirect("exports", pk)
+    listed = study.snapshots.select_related("locked_by").prefetch_related("files").order_by("-pk")
+    return show(
+        request,
+        "study/exports",
+        study=study,
+        form=form,
+        download=ExportForm(),
+        snapshots=[
+            (one, [(FORMATS[f.format].title, f) for f in one.files.all()]) for one in listed
+        ],
+        tables=TABLES,
+    )
+
+
+@require_safe
+def download(request: HttpRequest, pk: int) -> HttpResponseBase:
+    study, form = _study(request, pk), ExportForm({"format": "csv"} | request.GET.dict())
+    if not form.is_valid():
+        raise Http404
+    return responses.export_response(user_of(request), study, **form.cleaned_data)
+
+
+@require_safe
+def key(request: HttpRequest, pk: int) -> HttpResponse:
+    return responses.key_response(user_of(request), _study(request, pk))
+
+
+@require_safe
+def snapshot_file(request: HttpRequest, pk: int) -> HttpResponseBase:
+    theirs = access.studies_where(request.user, "export")
+    file = get_object_or_404(SnapshotFile, pk=pk, snapshot__study__in=theirs)
+    try:
+        return responses.snapshot_response(user_of(request), file)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("exports", file.snapshot.study_id)
+
+
+def _study(request: HttpRequest, pk: int) -> Study:
+    return get_object_or_404(access.studies_where(request.user, "export"), pk=pk)
