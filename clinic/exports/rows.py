@@ -12,8 +12,9 @@ from django.forms import model_to_dict
 
 from clinic import queries
 from clinic.exports.schema import Parts
-from clinic.models import Analysis, Participant, ParticipantFinding, Record, Study, Visit
+from clinic.models import Alert, Analysis, Participant, ParticipantFinding, Record, Study, Visit
 from medstate.rules import day_bounds
+from medstate.windows import summarise_pairs
 
 type RowsOf = Callable[[Participant], pd.DataFrame | Iterator[pd.DataFrame]]
 
@@ -97,7 +98,16 @@ def day_sources(person: Participant) -> pd.DataFrame:
 
 def window_pairs(study: Study, people: Sequence[Participant]) -> Iterator[pd.DataFrame]:
     pairs = cache(queries.reported_pairs)
-    return each_person(lambda person: queries.window_pairs_of(person, pairs))(study, people)
+
+    def rows_of(person: Participant) -> Iterator[pd.DataFrame]:
+        setups = person.home.setups.in_bulk()
+        for span in _spans(person):
+            windows = queries.windows_of(person, brief=True, day__date__range=span)
+            for setup, theirs in windows.groupby("setup", sort=False):
+                walks = queries.transitions_of(person, day__date__range=span, day__setup=setup)
+                yield summarise_pairs(theirs, walks, pairs(setups[setup]))
+
+    return each_person(rows_of)(study, people)
 
 
 def unpacked(column: str, key: str) -> RowsOf:
@@ -132,16 +142,18 @@ def wilcoxon(study: Study, people: Sequence[Participant]) -> Iterator[pd.DataFra
 
 
 def alerts(person: Participant) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "raised": day_bounds(alert.raised, person.home.zone)[1],
-            "kind": alert.kind,
-            "status": alert.status,
-            "audience": "clinical" if alert.is_clinical else "technical",
-            "severity": alert.severity,
-            "first_date": alert.first,
-            "last_date": alert.last,
-            "evidence": alert.evidence,
-        }
-        for alert in sorted(person.alerts.all(), key=lambda one: (one.raised, one.kind, one.pk))
-    )
+    in_order = sorted(person.alerts.all(), key=lambda one: (one.raised, one.kind, one.pk))
+    return pd.DataFrame(map(alert, in_order))
+
+
+def alert(one: Alert) -> dict[str, Any]:
+    return {
+        "raised": day_bounds(one.raised, one.participant.home.zone)[1],
+        "kind": one.kind,
+        "status": one.status,
+        "audience": "clinical" if one.is_clinical else "technical",
+        "severity": one.severity,
+        "first_date": one.first,
+        "last_date": one.last,
+        "evidence": one.evidence,
+    }

@@ -13,6 +13,7 @@ from clinic.web.views import (
     sheets,
     studies,
     teaching,
+    tokens,
     triage,
     uploads,
     walks,
@@ -39,6 +40,7 @@ _study = [
     path("homes/", homes.homes, name="homes"),
     path("homes/new/", homes.new_home, name="new_home"),
     path("members/", members.members, name="members"),
+    path("tokens/", tokens.tokens, name="tokens"),
     path("uploads/", uploads.uploads, name="uploads"),
     path("sheets/", sheets.send, name="sheets"),
     path("coverage/", work.coverage, name="coverage"),
@@ -62,6 +64,7 @@ _walk = [
     path("taps/", teaching.taps, name="taps"),
 ]
 
+handler404 = "clinic.api.errors.not_found"
 urlpatterns = [
     path("", triage.triage, name="participants"),
     path("participants/<int:pk>/", include(_participant)),
@@ -70,6 +73,8 @@ urlpatterns = [
     path("studies/new/", members.new_study, name="new_study"),
     path("members/<int:pk>/", members.member, name="member"),
     path("invitations/<int:pk>/", members.invitation, name="invitation"),
+    path("tokens/<int:pk>/", tokens.token, name="token"),
+    path("api/v1/", include("clinic.api.urls")),
     path("join/<str:token>/", members.join, name="join"),
     path("homes/<int:pk>/", include(_home)),
     path("setups/<int:pk>/", homes.setup, name="setup"),
