@@ -7,6 +7,7 @@ from clinic.exports.files import FORMATS
 from clinic.exports.folder import export_study
 from clinic.management.base import HomegaitCommand, counted
 from clinic.management.studies import study_named
+from clinic.services.exports import note_export
 
 
 class Command(HomegaitCommand):
@@ -23,9 +24,9 @@ class Command(HomegaitCommand):
         )
 
     def handle(self, *args: Any, study: str, out: Path, **options: Any) -> None:
-        manifest = export_study(
-            study_named(study), out, options["format"], pseudonymous=options["pseudonymous"]
-        )
+        found = study_named(study)
+        manifest = export_study(found, out, options["format"], pseudonymous=options["pseudonymous"])
+        note_export(None, found, found.participants.all(), f"{options['format']} in {out}")
         if behind := counted({"job": len(manifest["out_of_date"])}):
             self.note(f"results are missing or old for {behind}; run `homegait nightly` first")
         rows = {Path(name).stem: file.get("rows", 0) for name, file in manifest["outputs"].items()}

@@ -1,0 +1,56 @@
+import io
+
+import pandas as pd
+import pytest
+
+from clinic.models import AnalysisPeriod, Study
+from clinic.pipeline import marking
+from medstate import reliability
+
+WEEK = {"name": "Week 1", "first_day": 0, "last_day": 6, "min_valid_days": 4, "min_usable_h": 8}
+
+
+def test_periods_are_checked_changed_and_removed(nurse, post, read):
+    pk = Study.objects.get().pk
+    assert "No period has a name yet" in read("endpoints", pk)
+    assert "No date of enrolment" in post("new_period", pk, **WEEK)
+    later = WEEK | {"name": "Week 2", "first_day": 7, "last_day": 13}
+    for wrong, said in [
+        ({"name": "week 1"}, "There is a period Week 1 already"),
+        ({"first_day": 6}, "It overlaps Week 1"),
+        ({"last_day": 5}, "at least 3 days"),
+        ({"min_valid_days": 8}, "from 3 to the period's 7"),
+        ({"min_usable_h": 17}, "from 1 to the 16"),
+        ({"last_day": 10**9}, "Nothing was saved"),
+    ]:
+        assert said in post("new_period", pk, **later | wrong)
+    period = AnalysisPeriod.objects.get()
+    assert "Nothing was saved" in post("period", period.pk, **later)
+    assert "7 to 13" in post("period", period.pk, **later, why="Amendment 2")
+    assert "Week 2 was removed" in post("period", period.pk, remove="")
+
+
+def test_endpoints_follow_from_their_days_and_ignore_a_renewed_baseline(
+    study, run, read, download, monkeypatch
+):
+    files = download()
+    found, days = (
+        pd.read_csv(io.BytesIO(files[f"{n}.csv"])) for n in ("endpoints", "endpoint_days")
+    )
+    keys = ["participant", "period", "measure"]
+    found, means = found.set_index(keys), days.groupby(keys).value.mean()
+    assert found.value.to_dict() == pytest.approx(means.to_dict(), abs=0.001)
+    slower = found.loc["PD1", "Week 1", "walk_duration_s"]
+    assert 0 < slower.change_low_percent < 110 < slower.change_high_percent
+    assert f"{round(slower.change_percent):+}%" in read("endpoints", study.pk)
+
+    study.participants.get(code="PD1").changes.update(date="2026-01-07", renews_baseline=True)
+    marking.mark_study(study)
+    run("nightly")
+    renewed = download()
+    assert renewed["days.csv"] != files["days.csv"]
+    assert renewed["endpoints.csv"] == files["endpoints.csv"]
+
+    study.participants.update(group="PD")
+    monkeypatch.setattr(reliability, "MIN_PEOPLE", 2)
+    assert "(at most" in read("endpoints", study.pk)
