@@ -5,12 +5,13 @@ from typing import Self
 from django.db import models
 from django.utils import timezone
 
+from clinic.models.audited import Audited, AuditedQuerySet, Trail
 from clinic.models.participants import Participant
 from clinic.models.studies import User
 from medstate.alerts.episodes import CLINICAL, SEVERITIES, TITLES
 
 
-class AlertQuerySet(models.QuerySet["Alert"]):
+class AlertQuerySet(AuditedQuerySet["Alert"]):
     def standing(self) -> Self:
         return self.filter(withdrawn=False).exclude(state=Alert.State.RESOLVED)
 
@@ -19,8 +20,10 @@ class AlertQuerySet(models.QuerySet["Alert"]):
         return self.filter(withdrawn=False, state__in=unseen, due_at__lte=timezone.now())
 
 
-class Alert(models.Model):
+class Alert(Audited):
     """One `Episode`. Its dates are the home's."""
+
+    TRAIL = Trail("participant__study", "participant", "kind", derived=True)
 
     class State(models.TextChoices):
         OPEN = "open"

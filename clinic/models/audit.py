@@ -26,7 +26,7 @@ class AuditEntry(models.Model):
 
     time = models.DateTimeField(default=timezone.now)
     user = _outliving("clinic.User")
-    username = models.CharField(max_length=200, help_text="As it was then, or the command.")
+    username = models.CharField(max_length=200, help_text="As it was then.")
     study = _outliving("clinic.Study")
     participant = _outliving("clinic.Participant")
     participant_code = models.CharField(max_length=100, blank=True, help_text="As it was then.")
@@ -37,6 +37,7 @@ class AuditEntry(models.Model):
     old = models.JSONField(null=True, encoder=DjangoJSONEncoder, help_text="By field.")
     new = models.JSONField(null=True, encoder=DjangoJSONEncoder, help_text="By field.")
     reason = models.TextField(blank=True)
+    through = models.TextField(blank=True, help_text="The name of the page, or the command.")
     erasure = models.BigIntegerField(null=True, help_text="The entry that emptied this one.")
 
     class Meta:

@@ -6,11 +6,14 @@ from zoneinfo import ZoneInfo
 from django.db import models
 
 import localisation.home
+from clinic.models.audited import Audited, Trail
 from clinic.models.studies import Study, User
 from medstate.history import why_untimed
 
 
-class Home(models.Model):
+class Home(Audited):
+    TRAIL = Trail("study", name="name")
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="homes")
     name = models.CharField(max_length=100)
     timezone = models.CharField(max_length=64)
@@ -32,8 +35,10 @@ class Home(models.Model):
         return next(one for one in self.setups.reverse() if one.begins <= moment)
 
 
-class Setup(models.Model):
+class Setup(Audited):
     """A home's rooms and gateways, from a local date until the next set-up."""
+
+    TRAIL = Trail("home__study", name="home__name")
 
     home = models.ForeignKey(Home, models.CASCADE, related_name="setups")
     applies_from = models.DateField(default=date.min)
@@ -83,7 +88,11 @@ class Setup(models.Model):
         return self.localisers.filter(accepted_at=None, withdrawn="").order_by("pk").last()
 
 
-class Localiser(models.Model):
+class Localiser(Audited):
+    TRAIL = Trail(
+        "setup__home__study", name="setup__home__name", omit=("inputs", "labelled_s", "report")
+    )
+
     setup = models.ForeignKey(Setup, models.CASCADE, related_name="localisers")
     method = models.CharField(max_length=40)
     checksum = models.CharField(max_length=64)

@@ -4,6 +4,7 @@ from typing import Self
 
 from django.db import models
 
+from clinic.models.audited import Audited, AuditedQuerySet, Trail
 from clinic.models.homes import Home
 from clinic.models.participants import Participant
 from clinic.models.studies import User
@@ -11,8 +12,10 @@ from clinic.models.uploads import Segment, SegmentQuerySet, Upload
 from clinic.models.walks import Walk
 
 
-class LabelSet(models.Model):
+class LabelSet(Audited):
     """One annotator's labels of a participant, or of a walk, through all their versions."""
+
+    TRAIL = Trail("home__study", "participant", "name")
 
     home = models.ForeignKey(Home, models.CASCADE, related_name="label_sets")
     participant = models.ForeignKey(Participant, models.CASCADE, null=True, related_name="+")
@@ -49,7 +52,7 @@ class LabelSet(models.Model):
         return self.versions.filter(status__in=Labels.STANDING).order_by("version").last()
 
 
-class LabelsQuerySet(models.QuerySet["Labels"]):
+class LabelsQuerySet(AuditedQuerySet["Labels"]):
     def in_force(self) -> Self:
         """The latest approved version of each: the only ones that train a localiser."""
         approved = Labels.objects.filter(status=Labels.Status.APPROVED)
@@ -59,7 +62,11 @@ class LabelsQuerySet(models.QuerySet["Labels"]):
         return self.filter(status=Labels.Status.APPROVED).exclude(models.Exists(later))
 
 
-class Labels(models.Model):
+class Labels(Audited):
+    TRAIL = Trail(
+        "label_set__home__study", "label_set__participant", "label_set__name", omit=("intervals",)
+    )
+
     class Status(models.TextChoices):
         SUBMITTED = "submitted", "Waiting for review"
         APPROVED = "approved"
@@ -111,8 +118,14 @@ class Comparison(models.Model):
         return f"{self.first.label_set} against {self.second.label_set}"
 
 
-class Disagreement(models.Model):
+class Disagreement(Audited):
     """A room that is empty means no label."""
+
+    TRAIL = Trail(
+        "comparison__first__label_set__home__study",
+        "comparison__first__label_set__participant",
+        derived=True,
+    )
 
     comparison = models.ForeignKey(Comparison, models.CASCADE, related_name="disagreements")
     start_ms = models.BigIntegerField()

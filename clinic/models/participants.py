@@ -4,11 +4,14 @@ from datetime import UTC, datetime
 
 from django.db import models
 
+from clinic.models.audited import Audited, Trail
 from clinic.models.homes import Home
 from clinic.models.studies import Study
 
 
-class Participant(models.Model):
+class Participant(Audited):
+    TRAIL = Trail("study", "pk")
+
     class Group(models.TextChoices):
         PD = "PD", "Parkinson's"
         HC = "HC", "Control"
@@ -40,8 +43,10 @@ class Participant(models.Model):
         return self.group == self.Group.PD
 
 
-class Assignment(models.Model):
+class Assignment(Audited):
     """A wearable on one person's wrist, for a period. It tells whose an upload is."""
+
+    TRAIL = Trail("participant__study", "participant", "wearable")
 
     class Wrist(models.TextChoices):
         LEFT = "left"

@@ -5,12 +5,15 @@ from typing import ClassVar
 
 from django.db import models
 
+from clinic.models.audited import Audited, Trail
 from clinic.models.participants import Participant
 from clinic.models.studies import User
 
 
-class Record(models.Model):
+class Record(Audited):
     """What staff write down about a participant, in a file or on a page."""
+
+    TRAIL = Trail("participant__study", "participant")
 
     FACTS: ClassVar[tuple[str, ...]]
 

@@ -2,11 +2,15 @@
 
 from django.db import models
 
+from clinic.models.audited import Audited, Trail
+from clinic.models.participants import Participant
 from clinic.models.records import Dose, RecordedState
 from clinic.models.studies import Study, User
 
 
-class Sheet(models.Model):
+class Sheet(Audited):
+    TRAIL = Trail("study", name="name")
+
     class Kind(models.TextChoices):
         STATES = "states", "ON and OFF periods"
         DOSES = "doses"
@@ -26,6 +30,7 @@ class Sheet(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     choices = models.JSONField(default=dict, help_text="How it was read.")
     notes = models.JSONField(default=list, help_text="What became of its rows.")
+    people = models.ManyToManyField(Participant, related_name="sheets")  # for erasure to find it
     # The rows that go when it is retracted, unless another sheet has them too.
     states = models.ManyToManyField(RecordedState, related_name="sheets")
     doses = models.ManyToManyField(Dose, related_name="sheets")

@@ -3,9 +3,10 @@
 from datetime import timedelta
 from functools import cached_property
 
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models
 
+from clinic.models.audited import Audited, AuditedQuerySet, Trail
 from localisation.home import fold
 from medstate.alerts.thresholds import Thresholds
 from medstate.rules import Rules
@@ -13,11 +14,22 @@ from medstate.rules import Rules
 ROLES = ("clinician", "researcher", "reviewer", "data_manager")
 
 
-class User(AbstractUser):
+class AccountManager(UserManager["User"]):
+    def get_queryset(self) -> AuditedQuerySet[User]:
+        return AuditedQuerySet(self.model, using=self._db)
+
+
+class User(Audited, AbstractUser):
     """A member of staff. Participants have no accounts."""
 
+    TRAIL = Trail(None, name="username", omit=("last_login",), secret=("password",))
 
-class Study(models.Model):
+    objects = AccountManager()
+
+
+class Study(Audited):
+    TRAIL = Trail("pk", name="name")
+
     name = models.CharField(max_length=100, unique=True)
     simulated = models.BooleanField(default=False)
     settings = models.JSONField(default=dict)
@@ -55,8 +67,10 @@ class Study(models.Model):
         return Thresholds.describe(self.alert_settings)
 
 
-class Membership(models.Model):
+class Membership(Audited):
     """A user's place in a study, with any number of the ROLES."""
+
+    TRAIL = Trail("study", name="user__username", omit=("emailed_at",))
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="members")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
@@ -74,8 +88,10 @@ class Membership(models.Model):
         return f"{self.user} in {self.study}"
 
 
-class Invitation(models.Model):
+class Invitation(Audited):
     """A link that makes one person a member. Only its hash is kept."""
+
+    TRAIL = Trail("study", name="email", omit=("token_hash",))
 
     LASTS = timedelta(7)
 

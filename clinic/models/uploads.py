@@ -7,14 +7,19 @@ from typing import Self
 from django.conf import settings
 from django.db import models
 
+from clinic.models.audited import Audited, Trail
 from clinic.models.homes import Home
 from clinic.models.participants import Participant
 from clinic.models.studies import Study, User
 from localisation.survey import Survey
 
 
-class Upload(models.Model):
+class Upload(Audited):
     """A recording file, which never changes. It may hold several people's wearables."""
+
+    TRAIL = Trail(
+        "study", "participant", "name", omit=("stamp", "report", "surveys", "labels", "history")
+    )
 
     class State(models.TextChoices):
         RECEIVING = "receiving", "Not all here yet"

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from django.db import models
 from django.utils import timezone
 
+from clinic.models.audited import Audited, Trail
 from clinic.models.homes import Home, Setup
 from clinic.models.participants import Assignment
 from clinic.models.studies import User
@@ -15,7 +16,9 @@ from localisation.walk import FURTHEST_OFFSET_S
 _MARGIN = timedelta(minutes=5)  # she has the band before her first tap, and after her last
 
 
-class Walk(models.Model):
+class Walk(Audited):
+    TRAIL = Trail("home__study", name="home__name", omit=("taps", "revision"))
+
     class State(models.TextChoices):
         WALKING = "walking", "Not finished"
         FINISHED = "finished"

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from clinic import access
+from clinic import access, acting
 from clinic.models import AuditEntry, Participant, Study, User
 
 
@@ -39,8 +39,9 @@ def note_each(
 
 
 def entries_for(user: User | AnonymousUser) -> QuerySet[AuditEntry]:
-    """Return the entries that a user may read. A blinded member may read none."""
-    return AuditEntry.objects.filter(study__in=access.studies_where(user, "audit"))
+    """Return the entries that a user may read. Those of accounts belong to no study."""
+    theirs = Q(study__in=access.studies_where(user, "audit"))
+    return AuditEntry.objects.filter(theirs | Q(study=None) if user.is_superuser else theirs)
 
 
 def _entry(
@@ -51,8 +52,7 @@ def _entry(
     **details: Any,
 ) -> AuditEntry:
     return AuditEntry(
-        user=user,
-        username=user.username if user else "",
+        **acting.actor(user),
         study=study,
         action=action,
         participant=participant,
