@@ -66,6 +66,12 @@ def may_start_a_study(user: User | AnonymousUser) -> bool:
     return user.is_superuser or "manage" in abilities(user)
 
 
+def studies_to_take_over(user: User | AnonymousUser) -> QuerySet[Study]:
+    """A superuser sees the names of other studies, and can join one in plain sight of its trail."""
+    others = Study.objects.exclude(members__user=user.pk)
+    return others if user.is_superuser else others.none()
+
+
 def participants_of(user: User | AnonymousUser) -> QuerySet[Participant]:
     return Participant.objects.filter(study__in=studies_of(user))
 

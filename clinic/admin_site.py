@@ -5,10 +5,12 @@ from typing import Any
 from django.contrib.admin import AdminSite
 from django.contrib.admin.apps import AdminConfig
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 lazy from django.contrib.auth.views import redirect_to_login
 
 lazy from clinic import access
+lazy from clinic.web.views.signing_in import SignOut
 
 
 class Site(AdminSite):
@@ -27,6 +29,12 @@ class Site(AdminSite):
         return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
 
     login.login_required = False  # type: ignore[attr-defined]
+
+    def logout(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return SignOut.as_view()(request)
+
+    def password_change(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return redirect("password")
 
 
 class SiteConfig(AdminConfig):

@@ -1,6 +1,7 @@
 """Settings. With none of the variables in docs/operation.md set, all lives in one folder."""
 
 import os
+from datetime import timedelta
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -46,6 +47,9 @@ STORAGES = {
 }
 
 INSTALLED_APPS = [
+    "django_otp",  # first, so that clinic can take its pages out of the admin
+    "django_otp.plugins.otp_static",
+    "django_otp.plugins.otp_totp",
     "clinic",
     "clinic.admin_site.SiteConfig",
     "django.contrib.auth",
@@ -53,6 +57,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_htmx",
 ]
 MIDDLEWARE = [
@@ -64,10 +69,13 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_otp.middleware.OTPMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "clinic.web.sessions.Gate",
     "clinic.acting.remember_request",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 SECURE_CSP = {
     "default-src": [CSP.SELF],
@@ -107,7 +115,22 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_REDIRECT_URL = "participants"
 LOGOUT_REDIRECT_URL = "login"
-SESSION_COOKIE_AGE = 12 * 3600
+SESSION_COOKIE_AGE = 60 * env.int("HOMEGAIT_IDLE_MINUTES", 30)  # clinic.web.sessions renews it
+PASSWORD_RESET_TIMEOUT = 3600
+OTP_TOTP_ISSUER = "homegait"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = ["username"]  # a whole hospital may share one address
+SILENCED_SYSTEM_CHECKS = ["axes.W006"]  # which asks for the address too
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_TEMPLATE = "clinic/account/locked.html"
+AXES_DISABLE_ACCESS_LOG = True  # the audit trail has it
+AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 
 SITE_URL = env.str("HOMEGAIT_URL", "http://127.0.0.1:8000").rstrip("/")
 SENDS_EMAIL = bool(env.str("HOMEGAIT_EMAIL_URL", ""))
@@ -162,5 +185,8 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "handlers": {"console": {"class": "logging.StreamHandler"}},
-    "loggers": {"django": {"handlers": ["console"], "level": "ERROR", "propagate": False}},
+    "loggers": {
+        name: {"handlers": ["console"], "level": "ERROR", "propagate": False}
+        for name in ("django", "axes")
+    },
 }

@@ -11,12 +11,12 @@ from django.shortcuts import get_object_or_404, redirect
 from clinic.admin import importing
 from clinic.admin.base import ReviewAdmin, subject_of
 from clinic.admin.forms import DecisionForm, IntervalForm, ShiftForm
-from clinic.models import Comparison, Disagreement, Labels, LabelSet
+from clinic.models import AuditEntry, Comparison, Disagreement, Labels, LabelSet
 from clinic.services import labels as service
 from clinic.services.label_faults import faults_of
 from clinic.web.downloads import eaf_download
-from clinic.web.pages.review import Timeline, predicted
-from clinic.web.views.common import posted, reporting, require, user_of
+from clinic.web.pages.review import predicted
+from clinic.web.views.common import note_seen, posted, reporting, require, user_of
 from localisation import intervals
 from localisation.errors import InputError
 
@@ -100,7 +100,7 @@ class AnnotationAdmin(ReviewAdmin):
         pairs = Comparison.objects.filter(
             Q(first__label_set=label_set) | Q(second__label_set=label_set) | Q(result=label_set)
         )
-        timeline = Timeline.of(shown, _number(request, "from"), around=old)
+        timeline = self.timeline(request, shown, _number(request, "from"), around=old)
         return self.show(
             request,
             "annotation",
@@ -144,11 +144,15 @@ class AnnotationAdmin(ReviewAdmin):
     def elan(self, request: HttpRequest, pk: int) -> FileResponse:
         label_set = self.found(request, pk)
         if request.GET.get("track") == "predicted":
+            if label_set.participant:
+                require(request, label_set.home.study, "see_results")
             kind, rows = "predicted", predicted(label_set.latest())
         else:
             kind, rows = "approved", get_object_or_404(label_set.versions.in_force()).intervals
         if not rows:
             raise Http404
+        if label_set.participant:
+            note_seen(request, label_set.participant, AuditEntry.Action.EXPORTED)
         zero_ms = min(label_set.zero_ms, rows[0][0])
         return eaf_download(label_set.home, str(label_set.subject), kind, rows, zero_ms)
 

@@ -11,7 +11,9 @@ from django.urls import URLPattern, path
 from django.utils import timezone
 
 from clinic import access
-from clinic.models import Home, LabelSet, Study
+from clinic.models import Home, Labels, LabelSet, Study
+from clinic.web.pages.review import Timeline
+from clinic.web.views.common import is_blinded, note_seen
 
 
 class ReviewAdmin(admin.ModelAdmin):
@@ -45,6 +47,14 @@ class ReviewAdmin(admin.ModelAdmin):
 
     def found(self, request: HttpRequest, pk: int) -> Any:
         return get_object_or_404(ReviewAdmin.get_queryset(self, request), pk=pk)
+
+    def timeline(self, request: HttpRequest, labels: Labels, *args: Any, **shown: Any) -> Timeline:
+        label_set = labels.label_set
+        if label_set.participant:
+            note_seen(request, label_set.participant)
+        return Timeline.of(
+            labels, *args, **shown, blinded=is_blinded(request, label_set.home.study)
+        )
 
     def show(
         self, request: HttpRequest, template: str, home: Home | None, **context: Any

@@ -12,7 +12,6 @@ from django.shortcuts import redirect
 from clinic.admin.base import ReviewAdmin, subject_of
 from clinic.models import Comparison, Disagreement
 from clinic.services import reconciling
-from clinic.web.pages.review import Timeline
 from clinic.web.views.common import paged, require, user_of
 from localisation.errors import InputError
 
@@ -82,7 +81,7 @@ class ComparisonAdmin(ReviewAdmin):
             left=unsettled.count(),
             harmless=unsettled.filter(stake_s=0).count(),
             next=unsettled.first(),
-            timeline=Timeline.of(comparison.first, None, other=comparison.second),
+            timeline=self.timeline(request, comparison.first, None, other=comparison.second),
         )
 
 
@@ -138,5 +137,7 @@ class DisagreementAdmin(ReviewAdmin):
             row=row,
             rooms=rooms,
             left=comparison.disagreements.filter(settled_by=None).count(),
-            timeline=Timeline.of(comparison.first, None, around=span, other=comparison.second),
+            timeline=self.timeline(
+                request, comparison.first, None, around=span, other=comparison.second
+            ),
         )

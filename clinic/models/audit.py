@@ -1,5 +1,7 @@
 """The audit trail. The database itself refuses to change or delete an entry."""
 
+import json
+
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
@@ -42,6 +44,18 @@ class AuditEntry(models.Model):
 
     class Meta:
         verbose_name_plural = "audit entries"
+        indexes = [models.Index(fields=["study", "id"])]
 
     def __str__(self) -> str:
         return f"{self.username} {self.action} {self.subject}"
+
+    def differences(self) -> list[tuple[str, str | None, str | None]]:
+        """Return each field with its old and new value in words, or None where it had no row."""
+        old, new = ({k: _words(v) for k, v in (one or {}).items()} for one in (self.old, self.new))
+        return [(name.replace("_", " "), old.get(name), new.get(name)) for name in old | new]
+
+
+def _words(value: object) -> str:
+    if value in (None, ""):
+        return "empty"
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

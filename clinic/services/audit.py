@@ -44,6 +44,12 @@ def entries_for(user: User | AnonymousUser) -> QuerySet[AuditEntry]:
     return AuditEntry.objects.filter(theirs | Q(study=None) if user.is_superuser else theirs)
 
 
+def erased_codes(study: Study) -> list[str]:
+    """They are never used again, so that no old file or folder brings their person back."""
+    erasures = AuditEntry.objects.filter(study=study, action=AuditEntry.Action.ERASED)
+    return list(erasures.values_list("participant_code", flat=True))
+
+
 def _entry(
     user: User | None,
     study: Study | None,

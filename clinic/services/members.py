@@ -20,12 +20,15 @@ def start(study: Study, founder: User) -> None:
     study.members.create(user=founder, **dict.fromkeys(ROLES, True))
 
 
-def invite(study: Study, email: str, roles: Collection[str], by: User) -> str:
+def invite(
+    study: Study, email: str, roles: Collection[str], by: User, *, blinded: bool = False
+) -> str:
     """Return the token of a new invitation. It cannot be shown again."""
     token = secrets.token_urlsafe(32)
     study.invitations.create(
         email=email,
         roles=list(roles),
+        blinded=blinded,
         token_hash=checksum_of(token.encode()),
         invited_by=by,
         expires_at=timezone.now() + Invitation.LASTS,
@@ -51,25 +54,34 @@ def invitations_with(token: str) -> QuerySet[Invitation]:
 
 @transaction.atomic
 def join(invitation: Invitation, user: User) -> None:
-    """Use up an invitation. A new account gets its address, and a member keeps their roles."""
+    """Use up an invitation. A new account gets its address, and a member keeps what they had."""
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
         raise InputError("This invitation has been used.")
     if not user.pk:
         user.email = invitation.email
         user.save()
     roles = dict.fromkeys(invitation.roles, True)
-    invitation.study.members.update_or_create(user=user, defaults=roles)
+    new = roles | {"blinded": invitation.blinded}
+    invitation.study.members.update_or_create(user=user, defaults=roles, create_defaults=new)
+
+
+def take_over(study: Study, superuser: User) -> None:
+    """For a study with nobody to invite them. A member cannot, as it would lift their blinding."""
+    study.members.get_or_create(user=superuser, defaults={"data_manager": True})
 
 
 @transaction.atomic
-def set_roles(member: Membership, roles: Collection[str]) -> None:
-    """With no roles, they leave the study, and their invitations lapse."""
+def set_roles(member: Membership, roles: Collection[str], *, blinded: bool = False) -> None:
+    """With no roles, they leave the study. Their invitations lapse if they can no longer invite."""
     members = Study.objects.select_for_update().get(pk=member.study_id).members
-    if member.data_manager and "data_manager" not in roles:
-        if not members.filter(data_manager=True).exclude(pk=member.pk).exists():
-            raise InputError("A study needs a data manager. Make someone else one first.")
+    managers = members.filter(data_manager=True, blinded=False)
+    if managers.filter(pk=member.pk).exists() and (blinded or "data_manager" not in roles):
+        if not managers.filter(user__is_active=True).exclude(pk=member.pk).exists():
+            raise InputError(
+                "A study needs a data manager who is not blinded. Make someone else one first."
+            )
         member.study.invitations.filter(invited_by=member.user).delete()
     if roles:
-        members.filter(pk=member.pk).update(**{role: role in roles for role in ROLES})
+        members.filter(pk=member.pk).update(blinded=blinded, **{one: one in roles for one in ROLES})
     else:
         member.delete()

@@ -1,14 +1,18 @@
 from django.contrib import admin
-from django.contrib.auth import views as auth
 from django.urls import include, path
 
 from clinic.web.views import (
+    account,
     alerts,
+    audit,
+    consent,
     homes,
     members,
     participants,
+    quality,
     records,
     sheets,
+    signing_in,
     studies,
     teaching,
     triage,
@@ -23,6 +27,8 @@ _participant = [
     path("days/<str:iso_date>/", participants.day, name="day"),
     path("days/<str:iso_date>/elan/", participants.day_as_eaf, name="day_as_eaf"),
     path("details/", homes.details, name="details"),
+    path("consent/", consent.consent, name="consent"),
+    path("quality/", quality.quality, name="quality"),
     path("report/", participants.report, name="report"),
     path("changes/<int:record_pk>/", participants.change, name="change"),
     path("walks/", walks.walks, name="walks"),
@@ -37,6 +43,8 @@ _study = [
     path("homes/", homes.homes, name="homes"),
     path("homes/new/", homes.new_home, name="new_home"),
     path("members/", members.members, name="members"),
+    path("audit/", audit.of_study, name="audit"),
+    path("take-over/", members.take_over, name="take_over"),
     path("uploads/", uploads.uploads, name="uploads"),
     path("sheets/", sheets.send, name="sheets"),
     path("coverage/", work.coverage, name="coverage"),
@@ -53,6 +61,16 @@ _walk = [
     path("", teaching.walk, name="walk"),
     path("phone/", teaching.phone, name="phone"),
     path("taps/", teaching.taps, name="taps"),
+]
+_account = [
+    path("login/", signing_in.SignIn.as_view(), name="login"),
+    path("logout/", signing_in.SignOut.as_view(), name="logout"),
+    path("forgotten/", signing_in.AskForReset.as_view(), name="forgotten"),
+    path("reset/<str:uidb64>/<str:token>/", signing_in.ResetPassword.as_view(), name="reset"),
+    path("password/", signing_in.ChangePassword.as_view(), name="password"),
+    path("code/", account.code, name="code"),
+    path("mine/", account.account, name="account"),
+    path("audit/", audit.of_accounts, name="accounts_audit"),
 ]
 
 urlpatterns = [
@@ -75,7 +93,6 @@ urlpatterns = [
     path("sheets/<int:pk>/", sheets.sheet, name="sheet"),
     path("alerts/", alerts.inbox, name="alerts"),
     path("alerts/<int:pk>/", alerts.alert, name="alert"),
-    path("accounts/login/", auth.LoginView.as_view(), name="login"),
-    path("accounts/logout/", auth.LogoutView.as_view(), name="logout"),
+    path("accounts/", include(_account)),
     path("admin/", admin.site.urls),
 ]

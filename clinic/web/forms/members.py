@@ -16,13 +16,15 @@ class StudyForm(forms.ModelForm):
 
     class Meta:
         model = Study
-        fields = ("name", "needs_second_person", "simulated")
+        fields = ("name", "needs_second_person", "needs_codes", "simulated")
         labels = {
             "needs_second_person": "Labels must be approved by someone other than their author",
+            "needs_codes": "Members must sign in with one-time codes",
             "simulated": "Its people are simulated",
         }
         help_texts = {
             "needs_second_person": "A walk's report then waits for a reviewer.",
+            "needs_codes": "Each is asked to set up an authenticator app at once, you too.",
             "simulated": "Every page and export will say so. This cannot be changed later.",
         }
 
@@ -37,6 +39,9 @@ class StudyForm(forms.ModelForm):
 
 class RolesForm(forms.Form):
     roles = forms.MultipleChoiceField(choices=ROLE_CHOICES, widget=forms.CheckboxSelectMultiple)
+    blinded = forms.BooleanField(
+        required=False, help_text="They will see no measure, state or dose."
+    )
 
 
 class InvitationForm(RolesForm):

@@ -8,9 +8,10 @@ from django.db.models import Q
 from django.utils import timezone
 
 from clinic.models import Assignment, Home, Participant
+from clinic.services import audit
 from clinic.web.dates import DateField
 from clinic.web.forms.fields import ClockTimesField, NameField, TimeField, as_shown, unused
-from localisation.home import fold
+from localisation.home import find_name, fold
 from medstate.study_folder import HIGHEST
 
 
@@ -37,8 +38,10 @@ class ParticipantForm(forms.ModelForm):
             *("age", "years_since_diagnosis", "updrs3_on", "updrs3_off"),
         )
 
-    def __init__(self, data: Any, person: Participant) -> None:
+    def __init__(self, data: Any, person: Participant, *, blinded: bool) -> None:
         super().__init__(data, instance=person)
+        for name in ("usual_doses", "updrs3_on", "updrs3_off") if blinded else ():
+            del self.fields[name]
         self.others = person.study.participants.exclude(pk=person.pk or 0)
         housemates = self.others.filter(Q(home=person.home) | Q(pk=person.partner_id))
         self.fields["partner"] = forms.ModelChoiceField(
@@ -47,6 +50,8 @@ class ParticipantForm(forms.ModelForm):
         self.fields["enrolled"].required = bool(person.enrolled)
 
     def clean_code(self) -> str:
+        if find_name(self.cleaned_data["code"], audit.erased_codes(self.instance.study)):
+            raise forms.ValidationError("That was the code of someone who has been erased.")
         return unused(self.cleaned_data["code"], self.others.values_list("code", flat=True))
 
     def clean(self) -> dict[str, Any]:

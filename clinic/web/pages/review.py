@@ -49,8 +49,13 @@ class Timeline:
         start_s: int | None,
         around: Interval | None = None,
         other: Labels | None = None,
+        *,
+        blinded: bool,
     ) -> Self:
-        """Show the hour from `start_s`, or one that holds what it is zoomed `around`."""
+        """Show the hour from `start_s`, or one that holds what it is zoomed `around`.
+
+        The model's track of a participant would time their walks, so it is kept from the `blinded`.
+        """
         label_set, rows = labels.label_set, intervals.tidied(labels.intervals)
         first_ms, last_ms = labels.span_ms
         start_ms = min(first_ms + 1000 * (start_s or 0), last_ms - 1)
@@ -58,6 +63,8 @@ class Timeline:
             start_ms = max(first_ms, around[0] - _LONGEST_MS // 2)
         end_ms = min(last_ms, start_ms + _LONGEST_MS)
         grid, model, track = _observed(label_set, start_ms - _CONTEXT_MS, end_ms + _CONTEXT_MS)
+        if blinded and label_set.participant_id:
+            track = None
         signals = Signals(
             grid.start * STEP_MS,
             grid.gateways,

@@ -19,11 +19,14 @@ from clinic.web.pages.home import HomePage
 from clinic.web.views.common import (
     form_view,
     found_or_404,
+    is_blinded,
+    note_seen,
     paged,
     participant_or_404,
     posted,
     reporting,
     require,
+    require_reason,
     show,
     study_or_404,
 )
@@ -84,6 +87,7 @@ def change(request: HttpRequest, pk: int) -> HttpResponse:
 @form_view
 def setup(request: HttpRequest, pk: int) -> HttpResponse:
     found = setup_or_404(request, pk)
+    require_reason(request)
     if "remove" in request.POST and not found.is_a_change:
         with reporting(request, "The home was removed."):
             service.remove_home(found.home)
@@ -98,6 +102,7 @@ def setup(request: HttpRequest, pk: int) -> HttpResponse:
         found,
         None,
         title=f"Correct the set-up of {found}",
+        corrects=True,
         intro=fixed if found.localiser() else "",
         removal=not found.localiser()
         and f"Remove this {'change' if found.is_a_change else 'home'}?",
@@ -114,14 +119,17 @@ def enrol(request: HttpRequest, pk: int) -> HttpResponse:
 
 @form_view
 def details(request: HttpRequest, pk: int) -> HttpResponse:
-    person = participant_or_404(request, pk)
+    person = participant_or_404(request, pk, "set_up")
+    require_reason(request)
     if "remove" in request.POST:
-        require(request, person.study, "set_up")
         with reporting(request, f"{person} was removed."):
             service.remove_participant(person)
         return redirect("home", person.home_id)
     removal = "Remove this person? That is possible only while they have no data."
-    return _participant(request, person, title=f"Correct the details of {person}", removal=removal)
+    if request.method == "GET":
+        note_seen(request, person)
+    title = f"Correct the details of {person}"
+    return _participant(request, person, title=title, corrects=True, removal=removal)
 
 
 @form_view
@@ -134,12 +142,15 @@ def assign(request: HttpRequest, pk: int) -> HttpResponse:
 @form_view
 def assignment(request: HttpRequest, pk: int) -> HttpResponse:
     found = found_or_404(request, Assignment.objects.all(), "participant__study", pk, "set_up")
+    require_reason(request)
     theirs = found.participant.home
     if "remove" in request.POST:
         service.remove_assignment(found)
         return _done(request, theirs)
     removal = "Remove this? Recordings that it gave to this person are taken from them."
-    return _assignment(request, theirs, found, title=f"Correct {found}", removal=removal)
+    return _assignment(
+        request, theirs, found, title=f"Correct {found}", corrects=True, removal=removal
+    )
 
 
 def _describe(request: HttpRequest, setup: Setup, like: Setup | None, **page: Any) -> HttpResponse:
@@ -154,7 +165,7 @@ def _describe(request: HttpRequest, setup: Setup, like: Setup | None, **page: An
 
 def _participant(request: HttpRequest, person: Participant, **page: Any) -> HttpResponse:
     require(request, person.study, "set_up")
-    form = ParticipantForm(posted(request), person)
+    form = ParticipantForm(posted(request), person, blinded=is_blinded(request, person.study))
     if form.is_valid():
         service.save_participant(person)
         return _done(request, person.home)

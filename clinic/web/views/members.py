@@ -19,6 +19,7 @@ from clinic.web.views.common import (
     posted,
     reporting,
     require,
+    require_reason,
     show,
     study_or_404,
     user_of,
@@ -41,13 +42,14 @@ def members(request: HttpRequest, pk: int) -> HttpResponse:
     study = study_or_404(request, pk)
     require(request, study, "manage")
     if "settings" in request.POST and (settings := StudyForm(request.POST, study)).is_valid():
+        require_reason(request)
         study.save(update_fields=list(settings.fields))
         messages.success(request, "Saved.")
         return redirect("members", pk)
     form, link, emailed = InvitationForm(posted(request)), "", False
     if form.is_valid():
         email = form.cleaned_data["email"]
-        token = service.invite(study, email, form.cleaned_data["roles"], user_of(request))
+        token = service.invite(study, by=user_of(request), **form.cleaned_data)
         link = request.build_absolute_uri(reverse("join", args=[token]))
         form, emailed = InvitationForm(), service.send_invitation(email, link)
     staff = study.members.select_related("user").order_by("user__username")
@@ -68,19 +70,26 @@ def members(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def member(request: HttpRequest, pk: int) -> HttpResponse:
     found = found_or_404(request, Membership.objects.all(), "study", pk, "manage")
+    require_reason(request)
     form, leaves = RolesForm(request.POST), "remove" in request.POST
     if leaves or form.is_valid():
         roles = [] if leaves else form.cleaned_data["roles"]
         with reporting(request, f"{found.user} {'has left' if leaves else 'has these roles'}."):
-            service.set_roles(found, roles)
+            service.set_roles(found, roles, blinded=form["blinded"].value())
     else:
         messages.error(request, "Give at least one role, or remove them.")
-    stays = Membership.objects.filter(
-        study=found.study_id, user=user_of(request), data_manager=True
-    )
-    if stays.exists():
+    if "manage" in access.abilities(request.user, found.study):
         return redirect("members", found.study_id)
     return redirect("studies")
+
+
+@require_POST
+def take_over(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(access.studies_to_take_over(request.user), pk=pk)
+    require_reason(request)
+    service.take_over(study, user_of(request))
+    messages.success(request, "You are now a data manager here. The audit trail says so, and why.")
+    return redirect("members", pk)
 
 
 @require_POST
@@ -101,7 +110,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         with reporting(request, f"You have joined {invited.study}."):
             service.join(invited, user)
             if form:
-                login(request, user)
+                login(request, user, "django.contrib.auth.backends.ModelBackend")
         return redirect("homes", invited.study_id)
     roles = [words.lower() for role, words in ROLE_CHOICES if role in invited.roles]
     return show(request, "setup/join", invitation=invited, roles=roles, form=form)

@@ -1,15 +1,18 @@
 """One participant: an overview, their days, a change of treatment, and the visit report."""
 
+from collections.abc import Callable
 from datetime import date
+from functools import wraps
 from typing import Any
 
 from django import forms
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from clinic import access, queries
-from clinic.models import Participant, TreatmentChange
+from clinic.models import AuditEntry, Participant, TreatmentChange
 from clinic.web.charts.timeline import timeline_figure
 from clinic.web.dates import DateField, RangeForm, today_of
 from clinic.web.downloads import eaf_download
@@ -17,7 +20,7 @@ from clinic.web.pages.change import ChangePage
 from clinic.web.pages.day import DayPage
 from clinic.web.pages.participant import ParticipantPage, chosen_dates
 from clinic.web.pages.standing import standing_of
-from clinic.web.views.common import paged, participant_or_404, show
+from clinic.web.views.common import is_blinded, note_seen, paged, participant_or_404, show
 from localisation.intervals import intervals_of
 from medstate.rules import day_bounds
 
@@ -27,31 +30,46 @@ class OverviewForm(RangeForm):
     until = DateField(required=False)
 
 
+def _or_quality(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Many pages link to these. A blinded member is led to the quality of the data instead."""
+
+    @wraps(view)
+    def leading(request: HttpRequest, pk: int, **route: str) -> HttpResponse:
+        person = participant_or_404(request, pk, needs=None)
+        if is_blinded(request, person.study):
+            query = {"last": _date_or_404(route["iso_date"]).isoformat()} if route else None
+            return redirect(reverse("quality", args=[pk], query=query))
+        return view(request, person, **route)
+
+    return leading
+
+
 @require_safe
-def overview(request: HttpRequest, pk: int) -> HttpResponse:
-    return show(request, "participant/overview", **_overview(request, pk, compact=False))
+@_or_quality
+def overview(request: HttpRequest, person: Participant) -> HttpResponse:
+    return show(request, "participant/overview", **_overview(request, person, compact=False))
 
 
 @require_safe
 def report(request: HttpRequest, pk: int) -> HttpResponse:
-    context = _overview(request, pk, compact=True)
+    context = _overview(request, participant_or_404(request, pk), compact=True)
     return show(request, "participant/report", today=today_of(context["person"]), **context)
 
 
 @require_safe
-def days(request: HttpRequest, pk: int) -> HttpResponse:
+@_or_quality
+def days(request: HttpRequest, person: Participant) -> HttpResponse:
     """List the days, the latest first, or go to the one that is asked for."""
-    person = participant_or_404(request, pk)
     if asked := request.GET.get("date"):
-        return redirect("day", pk, _date_or_404(asked).isoformat())
+        return redirect("day", person.pk, _date_or_404(asked).isoformat())
     dates = paged(request, person.days.order_by("-date").values_list("date", flat=True), 56)
     rows = queries.records(queries.days_of(person, date__in=list(dates)))[::-1]
     return show(request, "participant/days", person=person, rows=dates, days=rows)
 
 
 @require_safe
-def day(request: HttpRequest, pk: int, iso_date: str) -> HttpResponse:
-    person = participant_or_404(request, pk)
+@_or_quality
+def day(request: HttpRequest, person: Participant, iso_date: str) -> HttpResponse:
     page = DayPage(person, _date_or_404(iso_date))
     figure = timeline_figure(page) if page.day else None
     return show(request, "day/day", person=person, page=page, figure=figure)
@@ -63,6 +81,7 @@ def day_as_eaf(request: HttpRequest, pk: int, iso_date: str) -> FileResponse:
     shown = get_object_or_404(person.days, date=_date_or_404(iso_date))
     rows = intervals_of(queries.frame(shown.visits.all(), "start", "end", "room"))
     midnight = day_bounds(shown.date, person.home.zone)[0]
+    note_seen(request, person, AuditEntry.Action.EXPORTED)
     return eaf_download(
         person.home, person.code, "predicted", rows, 1000 * int(midnight.timestamp())
     )
@@ -81,8 +100,7 @@ def change(request: HttpRequest, pk: int, record_pk: int) -> HttpResponse:
     )
 
 
-def _overview(request: HttpRequest, pk: int, *, compact: bool) -> dict[str, Any]:
-    person: Participant = participant_or_404(request, pk)
+def _overview(request: HttpRequest, person: Participant, *, compact: bool) -> dict[str, Any]:
     form, standing = OverviewForm(request.GET), standing_of(person)
     asked = form.cleaned_data if form.is_valid() else {}
     dates = chosen_dates(standing, asked.get("first"), asked.get("last"))

@@ -13,7 +13,14 @@ from clinic.models import Participant, TreatmentChange
 from clinic.pipeline.stage import fingerprint_of
 from clinic.services import records as service
 from clinic.web.forms.records import FORMS, RecordForm
-from clinic.web.views.common import form_view, paged, participant_or_404, show, user_of
+from clinic.web.views.common import (
+    form_view,
+    paged,
+    participant_or_404,
+    require_reason,
+    show,
+    user_of,
+)
 from medstate.alerts.episodes import day_text
 from medstate.doses import is_levodopa
 
@@ -40,6 +47,8 @@ def _editor(
     if (posted or record_pk is not None) and not may_edit:
         raise Http404
     stored = None if record_pk is None else get_object_or_404(theirs, pk=record_pk)
+    if stored:
+        require_reason(request)
     version = fingerprint_of(stored.facts()) if stored else ""
     if request.POST.get("version", version) != version:
         messages.error(

@@ -40,6 +40,7 @@ def send(request: HttpRequest, pk: int) -> HttpResponse:
 def sheet(request: HttpRequest, pk: int) -> HttpResponse:
     diaries = Sheet.objects.exclude(kind=Sheet.Kind.LABELS).select_related("study")
     shown = found_or_404(request, diaries, "study", pk, "keep_diaries")
+    require(request, shown.study, "see_results")
     if "discard" in request.POST:
         service.discard(shown)
         return redirect("uploads", shown.study_id)

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 from clinic import access
 from clinic.models import Analysis
 from clinic.web.pages.study import StudyPage, pair_tests
-from clinic.web.views.common import paged, show, study_or_404
+from clinic.web.views.common import is_blinded, paged, show, study_or_404
 from clinic.web.views.triage import by_code
 from medstate.wilcoxon import ALL_PAIRS
 
@@ -19,18 +19,21 @@ def studies(request: HttpRequest) -> HttpResponse:
     may_start = access.may_start_a_study(request.user)
     if len(theirs) == 1 and not may_start:
         return redirect("study", theirs[0].pk)
-    return show(request, "study/studies", studies=theirs, may_start=may_start)
+    others = access.studies_to_take_over(request.user).order_by("name")
+    return show(request, "study/studies", studies=theirs, others=others, may_start=may_start)
 
 
 @require_safe
 def study(request: HttpRequest, pk: int) -> HttpResponse:
     shown = study_or_404(request, pk)
+    if is_blinded(request, shown):
+        return redirect("coverage", pk)
     return show(request, "study/study", study=shown, page=StudyPage(shown))
 
 
 @require_safe
 def pair(request: HttpRequest, pk: int) -> HttpResponse:
-    shown, name = study_or_404(request, pk), request.GET.get("name", ALL_PAIRS)
+    shown, name = study_or_404(request, pk, "see_results"), request.GET.get("name", ALL_PAIRS)
     analysis = get_object_or_404(Analysis, study=shown)
     if not (tests := pair_tests(analysis, name)):
         raise Http404
@@ -49,7 +52,7 @@ def pair(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def people(request: HttpRequest, pk: int) -> HttpResponse:
-    shown = study_or_404(request, pk)
+    shown = study_or_404(request, pk, "see_results")
     page = StudyPage(shown)
     rows = paged(request, sorted(page.people, key=by_code))
     counts = [(row, page.windows_of(row)) for row in rows]

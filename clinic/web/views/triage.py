@@ -77,7 +77,7 @@ def by_code(row: Standing) -> str:
 
 @require_safe
 def triage(request: HttpRequest) -> HttpResponse:
-    studies = list(access.studies_of(request.user).order_by("name"))
+    studies = list(access.studies_where(request.user, "see_results").order_by("name"))
     everyone = standings(Participant.objects.filter(study__in=studies), studies)
     failing = Job.objects.of_results().failed().filter(study__in=studies)
     form, counts = FilterForm(request, studies), Counter(row.status for row in everyone)
@@ -88,6 +88,7 @@ def triage(request: HttpRequest) -> HttpResponse:
         rows=paged(request, form.chosen(everyone)),
         counts=[(status, counts[status]) for status in Status if counts[status]],
         studies=studies,
+        blinded=access.studies_of(request.user).exclude(pk__in=[one.pk for one in studies]),
         total=len(everyone),
         failed=Study.objects.filter(pk__in=failing.values("study")),
     )
