@@ -23,8 +23,10 @@ from clinic.models.records import (
     TreatmentChange,
 )
 from clinic.models.results import Day, Gap, LongCrossing, Transition, Visit, Window
+from clinic.models.revisions import DayRevision, RevisionCounter
 from clinic.models.sheets import Sheet
 from clinic.models.studies import ROLES, Invitation, Membership, Study, User
+from clinic.models.tokens import Token
 from clinic.models.uploads import Segment, Upload
 from clinic.models.walks import Walk
 
@@ -39,6 +41,7 @@ __all__ = [
     "Correction",
     "Day",
     "DayFinding",
+    "DayRevision",
     "Disagreement",
     "Dose",
     "ExcludedPeriod",
@@ -56,6 +59,7 @@ __all__ = [
     "PseudonymKey",
     "Record",
     "RecordedState",
+    "RevisionCounter",
     "Segment",
     "Setup",
     "Sheet",
@@ -63,6 +67,7 @@ __all__ = [
     "SnapshotFile",
     "StoredCourse",
     "Study",
+    "Token",
     "Transition",
     "TreatmentChange",
     "Upload",

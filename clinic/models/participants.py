@@ -1,6 +1,6 @@
 """Participants, known only by a code."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from django.db import models
 
@@ -37,6 +37,12 @@ class Participant(Audited):
 
     def __str__(self) -> str:
         return self.code
+
+    @property
+    def last_day(self) -> date | None:
+        """The last on which data is expected."""
+        consented = self.withdrawn and self.withdrawn - timedelta(1)
+        return min(filter(None, [self.ended, consented]), default=None)
 
     @property
     def has_parkinsons(self) -> bool:

@@ -20,6 +20,7 @@ from clinic.models import (
 )
 from clinic.pipeline import marking
 from clinic.pipeline.stage import Stage
+from clinic.services import revisions
 from medstate.day import MARGIN, DayResult, analyse_day
 from medstate.rules import day_bounds
 
@@ -36,7 +37,10 @@ class DayStage(Stage[DayResult | None]):
         start, end = day_bounds(self.date, self.home.zone)
         walked = _walked(self.participant, start, end)
         segments = Segment.objects.of(self.participant)
-        self.signals = queries.signals_in(segments, start - MARGIN, end + MARGIN, walked)
+        until = end + MARGIN
+        if withdrawn := self.participant.withdrawn:
+            until = min(until, day_bounds(withdrawn, self.home.zone)[0])
+        self.signals = queries.signals_in(segments, start - MARGIN, until, walked)
         excluded = self.participant.excluded.filter(start__lt=end, end__gt=start)
         self.excluded = list(excluded.values_list("start", "end", "reason"))
         for first, last in walked:
@@ -67,6 +71,7 @@ class DayStage(Stage[DayResult | None]):
 
     def store(self, result: DayResult | None) -> str:
         marking.mark_study(self.study)  # first, so the study's stage never sees half a change
+        revisions.note_day(self.participant, self.date)
         self.participant.days.filter(date=self.date).delete()
         if result:
             day = self.participant.days.create(

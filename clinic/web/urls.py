@@ -15,6 +15,7 @@ from clinic.web.views import (
     signing_in,
     studies,
     teaching,
+    tokens,
     triage,
     uploads,
     walks,
@@ -45,6 +46,7 @@ _study = [
     path("members/", members.members, name="members"),
     path("audit/", audit.of_study, name="audit"),
     path("take-over/", members.take_over, name="take_over"),
+    path("tokens/", tokens.tokens, name="tokens"),
     path("uploads/", uploads.uploads, name="uploads"),
     path("sheets/", sheets.send, name="sheets"),
     path("coverage/", work.coverage, name="coverage"),
@@ -73,6 +75,7 @@ _account = [
     path("audit/", audit.of_accounts, name="accounts_audit"),
 ]
 
+handler404 = "clinic.api.errors.not_found"
 urlpatterns = [
     path("", triage.triage, name="participants"),
     path("participants/<int:pk>/", include(_participant)),
@@ -81,6 +84,8 @@ urlpatterns = [
     path("studies/new/", members.new_study, name="new_study"),
     path("members/<int:pk>/", members.member, name="member"),
     path("invitations/<int:pk>/", members.invitation, name="invitation"),
+    path("tokens/<int:pk>/", tokens.token, name="token"),
+    path("api/v1/", include("clinic.api.urls")),
     path("join/<str:token>/", members.join, name="join"),
     path("homes/<int:pk>/", include(_home)),
     path("setups/<int:pk>/", homes.setup, name="setup"),
