@@ -4,6 +4,7 @@ import secrets
 
 from django.db import models
 
+from clinic.models.audited import Audited, Trail
 from clinic.models.participants import Participant
 from clinic.models.studies import Study, User
 
@@ -18,8 +19,10 @@ class PseudonymKey(models.Model):
         return f"pseudonyms of {self.study}"
 
 
-class Snapshot(models.Model):
+class Snapshot(Audited):
     """A study's exports at one moment. It gives the same bytes for ever, or is void."""
+
+    TRAIL = Trail("study", name="name")
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="snapshots")
     name = models.CharField(max_length=100)
@@ -40,8 +43,10 @@ class Snapshot(models.Model):
         return self.name
 
 
-class SnapshotFile(models.Model):
+class SnapshotFile(Audited):
     """A zip of one format. The row outlives its file, as a record of what there was."""
+
+    TRAIL = Trail("snapshot__study", name="snapshot__name")
 
     snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="files")
     format = models.CharField(max_length=20)

@@ -5,16 +5,19 @@ from typing import Self
 from django.db import models
 from django.utils import timezone
 
+from clinic.models.audited import Audited, AuditedQuerySet, Trail
 from clinic.models.studies import Membership
 
 
-class TokenQuerySet(models.QuerySet["Token"]):
+class TokenQuerySet(AuditedQuerySet["Token"]):
     def live(self) -> Self:
         return self.filter(revoked_at=None, expires_at__gt=timezone.now())
 
 
-class Token(models.Model):
+class Token(Audited):
     """Lets a script do a part of what one member may do in one study, while they are a member."""
+
+    TRAIL = Trail("member__study", name="name", omit=("token_hash", "used_at", "spent"))
 
     class Scope(models.TextChoices):
         READ = "read", "Read only"

@@ -136,7 +136,9 @@ def post(client):
     """Post a form, and return the text of the page that follows."""
 
     def post(route, pk, query="", **data):
-        response = client.post(reverse(route, args=[pk]) + query, {"why": "A slip"} | data, follow=True)
+        response = client.post(
+            reverse(route, args=[pk]) + query, {"why": "A slip"} | data, follow=True
+        )
         assert response.status_code == 200
         return html.unescape(response.text)
 

@@ -49,9 +49,12 @@ def test_bulk_writes_and_cascades_are_kept_and_what_is_rolled_back_is_not(patien
 
 
 def test_only_what_can_be_computed_again_or_is_itself_a_log_is_not_audited():
-    unaudited = {m.__name__ for m in apps.all_models["clinic"].values() if not issubclass(m, Audited)}
+    unaudited = {
+        m.__name__ for m in apps.all_models["clinic"].values() if not issubclass(m, Audited)
+    }
     computed = """Analysis Comparison Day DayFinding DayRevision Gap Job LongCrossing
-        ParticipantFinding RevisionCounter Segment StoredCourse Transition Visit Window WindowFinding"""
+        ParticipantFinding RevisionCounter Segment StoredCourse Transition Visit Window
+        WindowFinding"""
     others = {"AlertEvent", "AuditEntry", "Correction", "PseudonymKey"}
     assert {name for name in unaudited if "_" not in name} == {*computed.split(), *others}
     for model in apps.get_app_config("clinic").get_models():
@@ -98,5 +101,7 @@ def test_the_trail_is_searched_paged_and_exported(patient, client, post, read):
     assert "&lt;b&gt;mistyped" in client.get(f"/studies/{study.pk}/audit/").text
 
     first = client.get(f"/studies/{study.pk}/audit/", {"q": "dose"}).context
-    rest = client.get(f"/studies/{study.pk}/audit/", {"q": "dose", "before": first["earlier"]}).context
+    rest = client.get(
+        f"/studies/{study.pk}/audit/", {"q": "dose", "before": first["earlier"]}
+    ).context
     assert len({*first["entries"], *rest["entries"]}) == 60 and not rest["earlier"]

@@ -56,8 +56,13 @@ def test_withdrawal_ends_the_analysis_and_erasure_leaves_only_the_code(
     assert "Withdrawn from 3 Jun 2025" in read("participant", person.pk)
     assert "is of PD1" in post("consent", person.pk, erase="", code="HC1", why="Asked")
 
-    for rows in ("PD1,2025-06-02 07:00,Madopar\nHC1,2025-06-02 08:00,Aspirin", "PD1,2025-06-02 09:00,Madopar"):
-        sheet = sheets.add(study, user, "doses", "doses.csv", f"participant,time,drug\n{rows}".encode())
+    for rows in (
+        "PD1,2025-06-02 07:00,Madopar\nHC1,2025-06-02 08:00,Aspirin",
+        "PD1,2025-06-02 09:00,Madopar",
+    ):
+        sheet = sheets.add(
+            study, user, "doses", "doses.csv", f"participant,time,drug\n{rows}".encode()
+        )
         post("sheet", sheet.pk)
     sheets.add(study, user, "doses", "waiting.csv", b"PD1,Madopar")
     post("upload", person.segments.latest("start").upload_id, action="retract", reason="Madopar")
@@ -67,7 +72,9 @@ def test_withdrawal_ends_the_analysis_and_erasure_leaves_only_the_code(
     erase("PD1")
 
     assert stored() == checksums(Upload.objects, Segment.objects, Localiser.objects)
-    assert {name.split("/")[1] for name in Upload.objects.values_list("name", flat=True)} == {"HC1-left"}
+    assert {name.split("/")[1] for name in Upload.objects.values_list("name", flat=True)} == {
+        "HC1-left"
+    }
     assert Sheet.objects.get().doses.get().drug == "Aspirin"
     snapshot.refresh_from_db()
     assert snapshot.voided_at
@@ -84,7 +91,8 @@ def test_withdrawal_ends_the_analysis_and_erasure_leaves_only_the_code(
         run("import_study", folder)
     assert "has been erased" in post("enrol", person.home_id, code="pd1", group="PD")
 
-    assert "has been withdrawn" in read("consent", (teacher := Participant.objects.get()).pk)
+    teacher = Participant.objects.get()
+    assert "learnt from their labels" in post("consent", teacher.pk, withdrawn="2025-07-01")
     erase(teacher.code)
     assert not Localiser.objects.exists() and not stored()
 
@@ -93,11 +101,11 @@ def test_withdrawal_ends_the_analysis_and_erasure_leaves_only_the_code(
 def test_others_keep_their_part_of_a_file_that_was_shared(
     nurse, folder, send, post, run, erase, stored, retracted
 ):
-    """One band changes hands at seven, and another is the erased person's throughout."""
+    """One band changes hands within a piece, and another is the erased person's throughout."""
     stays, goes = Participant.objects.order_by("code")
-    early, seven = datetime(2025, 6, 1, tzinfo=UTC), datetime(2025, 6, 3, 6, tzinfo=UTC)
-    stays.assignments.create(wearable="HC1-left", wrist="left", start=early, end=seven)
-    goes.assignments.create(wearable="HC1-left", wrist="right", start=seven)
+    early, handed = datetime(2025, 6, 1, tzinfo=UTC), datetime(2025, 6, 3, 5, 30, tzinfo=UTC)
+    stays.assignments.create(wearable="HC1-left", wrist="left", start=early, end=handed)
+    goes.assignments.create(wearable="HC1-left", wrist="right", start=handed)
     goes.assignments.create(wearable="PD1-left", wrist="left", start=early)
     both = pd.concat(pd.read_parquet(folder / RSSI.format(code)) for code in ("HC1", "PD1"))
     both.to_parquet(folder / "hub.parquet", index=False)
@@ -111,10 +119,10 @@ def test_others_keep_their_part_of_a_file_that_was_shared(
 
     (piece,) = stored()
     assert piece not in files and checksums(Segment.objects) == {piece}
-    assert Recording.from_bytes(storage.read(piece)).span[1] <= step_at(seven)
+    assert Recording.from_bytes(storage.read(piece)).span[1] <= step_at(handed)
     upload.refresh_from_db()
     assert upload.report["wearables"] == list(upload.surveys) == ["HC1-left"]
-    assert upload.surveys["HC1-left"]["end_ms"] <= 1000 * seven.timestamp()
+    assert upload.surveys["HC1-left"]["end_ms"] <= 1000 * handed.timestamp()
     assert "destroyed the file as it came" in post("upload", upload.pk)
     run("nightly")
     assert not Day.objects.exists() if retracted else list(windows.all()) == before

@@ -25,7 +25,7 @@ def patient(member):
 def post(client):
     def post(person, kind, row=None, **form):
         address = reverse("records", args=[person.pk, kind]) + (f"{row.pk}/" if row else "")
-        return client.post(address, form, follow=True)
+        return client.post(address, form | {"why": "A slip"}, follow=True)
 
     return post
 

@@ -93,7 +93,9 @@ def test_a_session_ends_when_it_is_idle_and_polling_does_not_keep_it(user, monke
     assert not is_in(client)
 
 
-def test_a_password_is_changed_or_reset_and_other_browsers_are_signed_out(user, settings, mailoutbox):
+def test_a_password_is_changed_or_reset_and_other_browsers_are_signed_out(
+    user, settings, mailoutbox
+):
     here, there, stranger = sign_in(), sign_in(), Client()
     here.post("/accounts/password/", {"old_password": PASSWORD} | CHOSEN)
     assert is_in(here) and not is_in(there) and is_in(sign_in(NEW))
@@ -147,7 +149,9 @@ def test_codes_can_be_chosen_and_changing_them_takes_the_password(user):
     key, _ = set_up_codes(client)
     other = sign_in()
     assert not is_in(other)
-    TOTPDevice.objects.update(throttling_failure_count=8, throttling_failure_timestamp=timezone.now())
+    TOTPDevice.objects.update(
+        throttling_failure_count=8, throttling_failure_timestamp=timezone.now()
+    )
     assert "too soon" in other.post("/accounts/code/", {"code": f"{totp(key, drift=1):06}"}).text
     client.post("/accounts/mine/", {"password": PASSWORD, "off": ""})
     assert is_in(sign_in())
