@@ -12,7 +12,6 @@ from django.shortcuts import redirect
 from clinic.admin.base import ReviewAdmin, subject_of
 from clinic.models import Comparison, Disagreement
 from clinic.services import reconciling
-from clinic.web.pages.review import Timeline
 from clinic.web.views.common import paged, require, user_of
 from localisation.errors import InputError
 
@@ -82,7 +81,7 @@ class ComparisonAdmin(ReviewAdmin):
             left=unsettled.count(),
             harmless=unsettled.filter(stake_s=0).count(),
             next=unsettled.first(),
-            timeline=Timeline.of(comparison.first, None, other=comparison.second),
+            timeline=self.timeline(request, comparison.first, None, other=comparison.second),
         )
 
 
@@ -117,11 +116,10 @@ class DisagreementAdmin(ReviewAdmin):
     def settle(self, request: HttpRequest, pk: int) -> HttpResponse:
         row = self.found(request, pk)
         comparison, label_set = row.comparison, row.comparison.first.label_set
-        rooms = list(dict.fromkeys([*one.rooms for one in label_set.home.setups.all()]))
+        rooms = label_set.home.rooms
         if request.method == "POST":
             require(request, label_set.home.study, "review")
-            options = {f"={room}": [room] for room in [*rooms, ""]}
-            options["halfway"] = reconciling.halfway(row)
+            options = {f"={room}": [room] for room in [*rooms, ""]} | {"halfway": row.halves}
             choice = request.POST.get("choice") or request.POST.get("other", "")
             if choice in options:
                 reconciling.settle(row, options[choice], user_of(request))
@@ -138,5 +136,7 @@ class DisagreementAdmin(ReviewAdmin):
             row=row,
             rooms=rooms,
             left=comparison.disagreements.filter(settled_by=None).count(),
-            timeline=Timeline.of(comparison.first, None, around=span, other=comparison.second),
+            timeline=self.timeline(
+                request, comparison.first, None, around=span, other=comparison.second
+            ),
         )

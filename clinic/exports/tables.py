@@ -131,7 +131,7 @@ TABLES = (
             Column("room", "string", "A room or hub."),
             Column("room_s", "number", "The time observed there.", "s", 1),
         ),
-        each_person(rows.unpacked("room_s", "room")),
+        each_person(rows.unpacked("room_s", "room", usable_only=True)),
     ),
     Table(
         "window_wearables",

@@ -4,6 +4,7 @@ from typing import Self
 
 from django.db import models
 
+from clinic.models.audited import Audited, AuditedQuerySet, Trail
 from clinic.models.homes import Home
 from clinic.models.participants import Participant
 from clinic.models.studies import User
@@ -11,8 +12,10 @@ from clinic.models.uploads import Segment, SegmentQuerySet, Upload
 from clinic.models.walks import Walk
 
 
-class LabelSet(models.Model):
+class LabelSet(Audited):
     """One annotator's labels of a participant, or of a walk, through all their versions."""
+
+    TRAIL = Trail("home__study", "participant", "name")
 
     home = models.ForeignKey(Home, models.CASCADE, related_name="label_sets")
     participant = models.ForeignKey(Participant, models.CASCADE, null=True, related_name="+")
@@ -49,7 +52,7 @@ class LabelSet(models.Model):
         return self.versions.filter(status__in=Labels.STANDING).order_by("version").last()
 
 
-class LabelsQuerySet(models.QuerySet["Labels"]):
+class LabelsQuerySet(AuditedQuerySet["Labels"]):
     def in_force(self) -> Self:
         """The latest approved version of each: the only ones that train a localiser."""
         approved = Labels.objects.filter(status=Labels.Status.APPROVED)
@@ -59,12 +62,21 @@ class LabelsQuerySet(models.QuerySet["Labels"]):
         return self.filter(status=Labels.Status.APPROVED).exclude(models.Exists(later))
 
 
-class Labels(models.Model):
+class Labels(Audited):
+    TRAIL = Trail(
+        "label_set__home__study", "label_set__participant", "label_set__name", omit=("intervals",)
+    )
+
     class Status(models.TextChoices):
         SUBMITTED = "submitted", "Waiting for review"
         APPROVED = "approved"
         REJECTED = "rejected"
         WITHDRAWN = "withdrawn"
+
+    class Origin(models.TextChoices):
+        FOLDER = "folder", "A study folder"
+        RECORDING = "recording", "The column true_room of a recording"
+        UNCONFIRMED = "unconfirmed", "Tapped on a phone whose clock could not be confirmed"
 
     STANDING = (Status.SUBMITTED, Status.APPROVED)
 
@@ -72,7 +84,12 @@ class Labels(models.Model):
     version = models.PositiveIntegerField()
     intervals = models.JSONField(help_text="Rows of start and end, in Unix ms, and room.")
     change = models.CharField(max_length=700, help_text="What made this version.")
-    from_folder = models.BooleanField(default=False)
+    origin = models.CharField(
+        max_length=12,
+        choices=Origin,
+        blank=True,
+        help_text="Where it decides what becomes of them.",
+    )
     upload = models.ForeignKey(
         Upload, models.CASCADE, null=True, related_name="+", help_text="If they came inside one."
     )
@@ -83,6 +100,7 @@ class Labels(models.Model):
     reviewed_at = models.DateTimeField(null=True)
     review_note = models.TextField(blank=True)
     withdrawn_because = models.TextField(blank=True)
+    replaced_by = models.ForeignKey(LabelSet, models.SET_NULL, null=True, related_name="+")
 
     objects = LabelsQuerySet.as_manager()
 
@@ -111,14 +129,21 @@ class Comparison(models.Model):
         return f"{self.first.label_set} against {self.second.label_set}"
 
 
-class Disagreement(models.Model):
+class Disagreement(Audited):
     """A room that is empty means no label."""
+
+    TRAIL = Trail(
+        "comparison__first__label_set__home__study",
+        "comparison__first__label_set__participant",
+        derived=True,
+    )
 
     comparison = models.ForeignKey(Comparison, models.CASCADE, related_name="disagreements")
     start_ms = models.BigIntegerField()
     end_ms = models.BigIntegerField()
     first_room = models.CharField(max_length=100, blank=True)
     second_room = models.CharField(max_length=100, blank=True)
+    first_leads = models.BooleanField(help_text="Whether its room is the one passed through first.")
     stake_s = models.FloatField(help_text="The most by which it changes a transition.")
     makes_transition = models.BooleanField()
     settled_as = models.JSONField(null=True, help_text="Rooms that share its time equally.")
@@ -133,6 +158,12 @@ class Disagreement(models.Model):
     @property
     def duration_s(self) -> float:
         return (self.end_ms - self.start_ms) / 1000
+
+    @property
+    def halves(self) -> list[str]:
+        """The two rooms, in the order in which they were passed through."""
+        rooms = [self.first_room, self.second_room]
+        return rooms if self.first_leads else rooms[::-1]
 
     @property
     def settlement(self) -> str:

@@ -1,14 +1,17 @@
 """Participants, known only by a code."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from django.db import models
 
+from clinic.models.audited import Audited, Trail
 from clinic.models.homes import Home
 from clinic.models.studies import Study
 
 
-class Participant(models.Model):
+class Participant(Audited):
+    TRAIL = Trail("study", "pk")
+
     class Group(models.TextChoices):
         PD = "PD", "Parkinson's"
         HC = "HC", "Control"
@@ -36,12 +39,20 @@ class Participant(models.Model):
         return self.code
 
     @property
+    def last_day(self) -> date | None:
+        """The last on which data is expected."""
+        consented = self.withdrawn and self.withdrawn - timedelta(1)
+        return min(filter(None, [self.ended, consented]), default=None)
+
+    @property
     def has_parkinsons(self) -> bool:
         return self.group == self.Group.PD
 
 
-class Assignment(models.Model):
+class Assignment(Audited):
     """A wearable on one person's wrist, for a period. It tells whose an upload is."""
+
+    TRAIL = Trail("participant__study", "participant", "wearable")
 
     class Wrist(models.TextChoices):
         LEFT = "left"

@@ -37,7 +37,10 @@ class DayStage(Stage[DayResult | None]):
         start, end = day_bounds(self.date, self.home.zone)
         walked = _walked(self.participant, start, end)
         segments = Segment.objects.of(self.participant)
-        self.signals = queries.signals_in(segments, start - MARGIN, end + MARGIN, walked)
+        until = end + MARGIN
+        if withdrawn := self.participant.withdrawn:
+            until = min(until, day_bounds(withdrawn, self.home.zone)[0])
+        self.signals = queries.signals_in(segments, start - MARGIN, until, walked)
         excluded = self.participant.excluded.filter(start__lt=end, end__gt=start)
         self.excluded = list(excluded.values_list("start", "end", "reason"))
         for first, last in walked:

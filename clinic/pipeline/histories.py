@@ -40,7 +40,7 @@ def due_days(study: Study) -> dict[int, tuple[date, date]]:
             known = [first, person.last, excluded[person.pk] and excluded[person.pk].date()]
             today = timezone.localdate(timezone=zone)
             last = last_day_due(max(filter(None, known)), today, thresholds)
-            due[person.pk] = first, min(last, person.ended or last)
+            due[person.pk] = first, min(last, person.last_day or last)
     return due
 
 

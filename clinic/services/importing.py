@@ -23,9 +23,17 @@ from clinic.models import (
     User,
 )
 from clinic.pipeline import marking
-from clinic.services import folder_labels, folder_recordings, intake, ownership, records, sheets
+from clinic.services import (
+    audit,
+    folder_labels,
+    folder_recordings,
+    intake,
+    ownership,
+    records,
+    sheets,
+)
 from localisation.errors import InputError
-from localisation.home import fold
+from localisation.home import find_name, fold
 from medstate.history import ROOM_USE_ONLY
 from medstate.study_description import ALWAYS
 from medstate.study_folder import StudyFolder, read_study_folder
@@ -127,6 +135,12 @@ class _Import:
     def _add_participants(self, homes: dict[str, Home]) -> dict[str, Participant]:
         known = {fold(person.code): person for person in self.study.participants.all()}
         table, people = self.folder.participants, {}
+        for code in audit.erased_codes(self.study):
+            if find_name(code, table.index):
+                raise InputError(
+                    f"participants.csv: {code} has been erased; take them, and their files, "
+                    "out of the folder"
+                )
         for code, row in zip(
             table.index, queries.records(table.drop(columns="partner")), strict=True
         ):
@@ -199,11 +213,8 @@ class _Import:
             sheets.release(model, merge.known)
 
     def _mark(self, segments: dict[Upload, list[Segment]], taught: set[Home]) -> None:
-        for home in self.changed_homes | taught:
-            marking.mark_candidates(home, only_assessed=True)
-            marking.mark_localisers(home)
-        for upload, own in segments.items():
-            ownership.mark_signals(upload, own)
+        new = [*own for own in segments.values()]
+        ownership.mark_signals(self.study, new, self.changed_homes | taught)
         for home in self.changed_homes:
             marking.mark_days_of_home(home)
         marking.mark_study(self.study)

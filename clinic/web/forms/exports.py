@@ -1,7 +1,5 @@
 """Exports, snapshots and the periods of endpoints."""
 
-from typing import Any
-
 from django import forms
 
 from clinic.exports.files import FORMATS
@@ -35,13 +33,7 @@ class SnapshotForm(_Pseudonymous):
 
 class PeriodForm(forms.ModelForm):
     name = NameField("Name", 100, help_text="Like Baseline, or Week 12.")
-    why = forms.CharField(label="Reason for the change", max_length=500)
 
     class Meta:
         model = AnalysisPeriod
         fields = ("name", "first_day", "last_day", "min_valid_days", "min_usable_h")
-
-    def __init__(self, data: Any, period: AnalysisPeriod) -> None:
-        super().__init__(data, instance=period)
-        if not period.pk:
-            del self.fields["why"]

@@ -14,7 +14,15 @@ from clinic.models import AnalysisPeriod, AuditEntry
 from clinic.pipeline.histories import people_of
 from clinic.services import audit, periods
 from clinic.web.forms.exports import PeriodForm
-from clinic.web.views.common import form_view, paged, posted, show, user_of
+from clinic.web.views.common import (
+    form_view,
+    paged,
+    posted,
+    require_reason,
+    show,
+    study_or_404,
+    user_of,
+)
 from localisation.errors import InputError
 from medstate.endpoints import UNITS
 from medstate.reliability import TARGET
@@ -22,7 +30,7 @@ from medstate.reliability import TARGET
 
 @require_safe
 def endpoints(request: HttpRequest, pk: int) -> HttpResponse:
-    study = get_object_or_404(access.studies_where(request.user, "see_results"), pk=pk)
+    study = study_or_404(request, pk, "see_results")
     named = periods_of(study)
     people = people_of(study) if named else []
     found = {person: endpoints_for(person, named) for person in people}
@@ -42,7 +50,7 @@ def endpoints(request: HttpRequest, pk: int) -> HttpResponse:
 
 @form_view
 def new_period(request: HttpRequest, pk: int) -> HttpResponse:
-    study = get_object_or_404(access.studies_where(request.user, "manage"), pk=pk)
+    study = study_or_404(request, pk, "manage")
     return _editor(request, AnalysisPeriod(study=study))
 
 
@@ -50,6 +58,7 @@ def new_period(request: HttpRequest, pk: int) -> HttpResponse:
 def period(request: HttpRequest, pk: int) -> HttpResponse:
     theirs = access.studies_where(request.user, "manage")
     found = get_object_or_404(AnalysisPeriod, pk=pk, study__in=theirs)
+    require_reason(request)
     if "remove" in request.POST:
         found.delete()
         messages.success(request, f"{found} was removed.")
@@ -58,7 +67,8 @@ def period(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _editor(request: HttpRequest, edited: AnalysisPeriod) -> HttpResponse:
-    form, back = PeriodForm(posted(request), edited), reverse("endpoints", args=[edited.study_id])
+    form = PeriodForm(posted(request), instance=edited)
+    back = reverse("endpoints", args=[edited.study_id])
     if form.is_valid():
         try:
             periods.save(edited)
@@ -75,5 +85,6 @@ def _editor(request: HttpRequest, edited: AnalysisPeriod) -> HttpResponse:
         intro="Take these from the protocol, before looking at results. Each change is audited.",
         form=form,
         back=back,
+        corrects=bool(edited.pk),
         removal=edited.pk and "Remove this period, and its endpoints?",
     )

@@ -10,16 +10,17 @@ from clinic import access
 from clinic.exports import responses
 from clinic.exports.files import FORMATS
 from clinic.exports.tables import TABLES
-from clinic.models import SnapshotFile, Study
+from clinic.models import SnapshotFile
 from clinic.services import snapshots
 from clinic.web.forms.exports import ExportForm, SnapshotForm
-from clinic.web.views.common import form_view, posted, show, user_of
+from clinic.web.views.common import form_view, posted, show, study_or_404, user_of
 from localisation.errors import InputError
 
 
 @form_view
 def exports(request: HttpRequest, pk: int) -> HttpResponse:
-    study, form = _study(request, pk), SnapshotForm(posted(request), auto_id="lock_%s")
+    study = study_or_404(request, pk, "export")
+    form = SnapshotForm(posted(request), auto_id="lock_%s")
     if form.is_valid():
         try:
             locked = snapshots.lock(study, user=user_of(request), **form.cleaned_data)
@@ -44,7 +45,8 @@ def exports(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def download(request: HttpRequest, pk: int) -> HttpResponseBase:
-    study, form = _study(request, pk), ExportForm({"format": "csv"} | request.GET.dict())
+    study = study_or_404(request, pk, "export")
+    form = ExportForm({"format": "csv"} | request.GET.dict())
     if not form.is_valid():
         raise Http404
     return responses.export_response(user_of(request), study, **form.cleaned_data)
@@ -52,7 +54,7 @@ def download(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @require_safe
 def key(request: HttpRequest, pk: int) -> HttpResponse:
-    return responses.key_response(user_of(request), _study(request, pk))
+    return responses.key_response(user_of(request), study_or_404(request, pk, "export"))
 
 
 @require_safe
@@ -64,7 +66,3 @@ def snapshot_file(request: HttpRequest, pk: int) -> HttpResponseBase:
     except InputError as error:
         messages.error(request, str(error))
         return redirect("exports", file.snapshot.study_id)
-
-
-def _study(request: HttpRequest, pk: int) -> Study:
-    return get_object_or_404(access.studies_where(request.user, "export"), pk=pk)

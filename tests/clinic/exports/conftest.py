@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import numpy as np
 import pytest
+from django.utils import timezone
 
 from benchmarks.states.durations import FIRST_DAY, Walker
 from clinic import queries
@@ -35,6 +36,9 @@ def study(nurse, run):
     run("nightly")
     WindowFinding.objects.filter(window__day__participant=person).update(
         off_probability=0.12345, no_probability_reason=""
+    )
+    person.alerts.create(
+        kind="no_data", first=FIRST_DAY, raised=FIRST_DAY, evidence="PD1", due_at=timezone.now()
     )
     Study.objects.get().jobs.update(state="done")
     return study

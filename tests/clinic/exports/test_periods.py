@@ -3,7 +3,7 @@ import io
 import pandas as pd
 import pytest
 
-from clinic.models import AnalysisPeriod, Study
+from clinic.models import AnalysisPeriod, AuditEntry, Study
 from clinic.pipeline import marking
 from medstate import reliability
 
@@ -25,9 +25,10 @@ def test_periods_are_checked_changed_and_removed(nurse, post, read):
     ]:
         assert said in post("new_period", pk, **later | wrong)
     period = AnalysisPeriod.objects.get()
-    assert "Nothing was saved" in post("period", period.pk, **later)
     assert "7 to 13" in post("period", period.pk, **later, why="Amendment 2")
-    assert "Week 2 was removed" in post("period", period.pk, remove="")
+    assert "Week 2 was removed" in post("period", period.pk, remove="", why="Amendment 3")
+    trail = AuditEntry.objects.filter(kind="analysis period").order_by("pk")
+    assert [entry.reason for entry in trail] == ["", "Amendment 2", "Amendment 3"]
 
 
 def test_endpoints_follow_from_their_days_and_ignore_a_renewed_baseline(
