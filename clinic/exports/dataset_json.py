@@ -25,8 +25,8 @@ def _chunks(dataset: Dataset, table: Table) -> Iterator[bytes]:
     with TemporaryFile() as rows:
         for part in dataset.parts(table):
             row = [_cells(part[column.name], column) for column in table.columns]
-            rows.write(b",\n[" if rows.tell() else b"\n[")
-            rows.write(cells.as_bytes(cells.joined(row, ","), "],\n[") + b"]")
+            rows.write(b",[" if rows.tell() else b"[")  # on one line, or it is taken for NDJSON
+            rows.write(cells.as_bytes(cells.joined(row, ","), "],[") + b"]")
         yield json.dumps(_metadata(dataset, table)).removesuffix("}").encode() + b', "rows": ['
         rows.seek(0)
         yield from iter(partial(rows.read, 2**20), b"")

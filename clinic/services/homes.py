@@ -50,6 +50,8 @@ def remove_participant(person: Participant) -> None:
     for upload in person.study.uploads.only("owners"):
         if any(owner.get("participant") == person.pk for owner in upload.owners.values()):
             raise InputError(f"{person} is named as the owner of {upload}, so cannot be removed.")
+    if held := person.snapshots.filter(voided_at=None).first():
+        raise InputError(f"{person} is in the snapshot {held}, so can only be withdrawn or erased.")
     person.delete()
     marking.hurry(person.study)
 

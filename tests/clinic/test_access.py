@@ -24,7 +24,7 @@ from medstate.alerts.episodes import NOT_WORN, SLOWDOWN
 RULES = {
     ("crvmb", ""): """participant days day quality study progress homes home coverage phone
         api:study api:participants api:alerts api:windows api:recordings api:recording""",
-    ("crvm", ""): """report change walks day_as_eaf pair people api:visits api:transitions
+    ("crvm", ""): """report change walks day_as_eaf pair people endpoints api:visits api:transitions
         api:states api:changes api:wilcoxon api:validation""",
     ("crvmb", "crvmb"): "tokens",
     ("crvmb", "rb"): "uploads upload walk",
@@ -36,8 +36,8 @@ RULES = {
     ("rmb", "rmb"): "details new_home change_home enrol assign setup assignment",
     ("rvb", "rvb"): "labelset_change labelset_preview labelset_elan",
     ("rvb", "vb"): "comparison_change disagreement_change",
-    ("m", "m"): "members consent",
-    ("m", ""): """audit
+    ("m", "m"): "members consent exports new_period period",
+    ("m", ""): """audit download pseudonym_key snapshot_file
         api:audit api:export api:snapshots api:snapshot""",
     ("", "m"): "member invitation token",
     ("", "cr"): "sheets",
@@ -100,6 +100,8 @@ def addresses(person):
         "walks": person.home.walks.create(author=user, wearables=["a"]),
         "uploads": study.uploads.first(),
         "sheets": sheets.add(study, user, "doses", "doses.csv", b"time\n"),
+        "periods": study.periods.create(name="Week 1", first_day=0, last_day=6),
+        "files": snapshot.files.get(),
         "labelset": made.label_set,
         "add": sheets.add(study, user, "labels", "labels.csv", b"start,end,room\n"),
         "comparison": models.Comparison.objects.last(),

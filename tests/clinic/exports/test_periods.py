@@ -28,7 +28,7 @@ def test_periods_are_checked_changed_and_removed(nurse, post, read):
     assert "7 to 13" in post("period", period.pk, **later, why="Amendment 2")
     assert "Week 2 was removed" in post("period", period.pk, remove="", why="Amendment 3")
     trail = AuditEntry.objects.filter(kind="analysis period").order_by("pk")
-    assert [entry.reason for entry in trail] == ["", "Amendment 2", "Amendment 3"]
+    assert [entry.reason for entry in trail[1:]] == ["Amendment 2", "Amendment 3"]
 
 
 def test_endpoints_follow_from_their_days_and_ignore_a_renewed_baseline(

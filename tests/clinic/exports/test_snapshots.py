@@ -9,7 +9,7 @@ from django.db import transaction
 
 from clinic.exports import archive
 from clinic.models import AuditEntry, Localiser, Participant, Snapshot, Study, Upload, User
-from clinic.services import snapshots, uploads
+from clinic.services import homes, snapshots, uploads
 from localisation.errors import InputError
 
 
@@ -55,6 +55,8 @@ def test_erasure_voids_only_the_snapshots_that_held_the_person(nurse, client, re
     before = snapshots.lock(study, "Before", nurse, formats=["redcap"]).files.get()
     late = study.participants.create(code="PD2", group="PD", home=study.homes.get())
     held = snapshots.lock(study, "<b>Held</b>", nurse, formats=["redcap"]).files.get()
+    with pytest.raises(InputError, match="is in the snapshot"):
+        homes.remove_participant(late)
 
     with pytest.raises(RuntimeError), transaction.atomic():
         snapshots.erase(late)
