@@ -12,8 +12,18 @@ from django.forms import model_to_dict
 
 from clinic import queries
 from clinic.exports.schema import Parts
-from clinic.models import Alert, Analysis, Participant, ParticipantFinding, Record, Study, Visit
+from clinic.models import (
+    Alert,
+    Analysis,
+    Participant,
+    ParticipantFinding,
+    Record,
+    Study,
+    Visit,
+    Window,
+)
 from medstate.rules import day_bounds
+from medstate.windows import summarise_pairs
 
 type RowsOf = Callable[[Participant], pd.DataFrame | Iterator[pd.DataFrame]]
 
@@ -97,14 +107,27 @@ def day_sources(person: Participant) -> pd.DataFrame:
 
 def window_pairs(study: Study, people: Sequence[Participant]) -> Iterator[pd.DataFrame]:
     pairs = cache(queries.reported_pairs)
-    return each_person(lambda person: queries.window_pairs_of(person, pairs))(study, people)
+
+    def rows_of(person: Participant) -> Iterator[pd.DataFrame]:
+        setups = person.home.setups.in_bulk()
+        for span in _spans(person):
+            windows = queries.windows_of(person, brief=True, day__date__range=span)
+            for setup, theirs in windows.groupby("setup", sort=False):
+                walks = queries.transitions_of(person, day__date__range=span, day__setup=setup)
+                yield summarise_pairs(theirs, walks, pairs(setups[setup]))
+
+    return each_person(rows_of)(study, people)
 
 
-def unpacked(column: str, key: str) -> RowsOf:
+def unpacked(column: str, key: str, *, usable_only: bool = False) -> RowsOf:
     """Give a row to each entry of a column of windows that holds mappings."""
 
     def rows_of(person: Participant) -> pd.DataFrame:
-        windows = queries.windows_of(person)
+        windows = (
+            queries.windows_of(person)  # which knows of drift, and is slower
+            if usable_only
+            else queries.frame(Window.objects.filter(day__participant=person), "start", column)
+        )
         return pd.DataFrame(
             {"start": start, key: name} | (value if isinstance(value, dict) else {column: value})
             for start, entries in zip(windows.start, windows[column], strict=True)

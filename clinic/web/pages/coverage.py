@@ -70,7 +70,7 @@ def grid_of(
         if excluded_h:
             return Cell(day, "not-due", "excluded")
         begun = person.enrolled or first_days.get(person.pk)
-        due = begun and begun <= day <= min(person.ended or day, today_of(person) - timedelta(1))
+        due = begun and begun <= day <= min(person.last_day or day, today_of(person) - timedelta(1))
         return Cell(day, "missing", "missing") if due else Cell(day, "not-due", "")
 
     return [

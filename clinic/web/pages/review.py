@@ -37,6 +37,7 @@ class Timeline:
     figure: Figure
     rows: list[Row]
     model: Localiser | None
+    model_is_hidden: bool
     has_signals: bool
     start_s: int  # from the first label, as are the next two
     earlier_s: int | None
@@ -49,8 +50,13 @@ class Timeline:
         start_s: int | None,
         around: Interval | None = None,
         other: Labels | None = None,
+        *,
+        blinded: bool,
     ) -> Self:
-        """Show the hour from `start_s`, or one that holds what it is zoomed `around`."""
+        """Show the hour from `start_s`, or one that holds what it is zoomed `around`.
+
+        The model's track of a participant would time their walks, so it is kept from the `blinded`.
+        """
         label_set, rows = labels.label_set, intervals.tidied(labels.intervals)
         first_ms, last_ms = labels.span_ms
         start_ms = min(first_ms + 1000 * (start_s or 0), last_ms - 1)
@@ -58,6 +64,8 @@ class Timeline:
             start_ms = max(first_ms, around[0] - _LONGEST_MS // 2)
         end_ms = min(last_ms, start_ms + _LONGEST_MS)
         grid, model, track = _observed(label_set, start_ms - _CONTEXT_MS, end_ms + _CONTEXT_MS)
+        if is_hidden := blinded and bool(label_set.participant_id):
+            model = track = None
         signals = Signals(
             grid.start * STEP_MS,
             grid.gateways,
@@ -87,6 +95,7 @@ class Timeline:
             figure,
             [_row(n, one, label_set, signals, track) for n, one in numbered],
             model,
+            is_hidden,
             bool(grid.heard.any()),
             start_s,
             earlier_ms and max(0, earlier_ms - _LONGEST_MS - first_ms) // 1000,
