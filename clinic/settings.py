@@ -138,6 +138,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "clinic.api.schema.Schema",
     "EXCEPTION_HANDLER": "clinic.api.errors.explain",
+    "UNICODE_JSON": False,  # an error may quote half a character, which UTF-8 cannot hold
     "URL_FORMAT_OVERRIDE": None,  # format names an export's format
 }
 SPECTACULAR_SETTINGS = {

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from django.core.exceptions import SuspiciousOperation
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.defaults import page_not_found
 from rest_framework import serializers
-from rest_framework.exceptions import APIException, ValidationError
+from rest_framework.exceptions import APIException, ParseError, ValidationError
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 from rest_framework.views import exception_handler
@@ -26,6 +27,11 @@ class LengthRequired(APIException):
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+    # Django would answer these two with a page, and the second as a server error.
+    if isinstance(error, SuspiciousOperation):
+        error = ParseError("The request has too many fields, or they are too long.")
+    elif isinstance(error, RecursionError):
+        error = ParseError("The JSON is nested too deeply.")
     if response := exception_handler(error, context):
         if isinstance(error, ValidationError):
             response.data = {"detail": _in_words(error.detail), "code": "invalid"}
@@ -38,7 +44,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     """The site's answer to an unknown address, which a script gets as JSON."""
     if not request.path.startswith("/api/"):
         return page_not_found(request, exception)
-    words = "There is no such address. /api/v1/docs/ lists them."
+    words = "There is no such address. Each ends in a slash, and /api/v1/docs/ lists them."
     return JsonResponse({"detail": words, "code": "not_found"}, status=404)
 
 

@@ -40,6 +40,12 @@ class Schema(AutoSchema):
     def get_operation_id(self) -> str:
         return f"{self.method.lower()}{type(self.view).__name__}"
 
+    def get_summary(self) -> str:
+        return super().get_description().partition("\n")[0]
+
+    def get_description(self) -> str:
+        return super().get_description().partition("\n")[2].strip()
+
     def get_tags(self) -> list[str]:
         return [type(self.view).__module__.rpartition(".")[2]]
 

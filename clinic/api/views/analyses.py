@@ -10,10 +10,11 @@ from rest_framework.response import Response
 
 from clinic import queries
 from clinic.api.columns import serializer_of
+from clinic.api.parameters import OfPeople
 from clinic.api.views.base import ApiView, Keyed, ListView
 from clinic.exports.schema import Table
 from clinic.exports.tables import TABLE
-from clinic.models import Analysis
+from clinic.models import Analysis, Participant
 
 
 class TableRows(ListView):
@@ -24,12 +25,33 @@ class TableRows(ListView):
     key: tuple[str, ...]
 
     def rows(self, after: Any, wanted: int) -> Iterator[Keyed]:
-        keyed = (
-            ([row[name] for name in self.key], row)
-            for part in self.table.parts(self.study, list(self.people()))
-            for row in queries.records(part)
+        return self.keyed([], [], after)
+
+    def keyed(self, people: list[Participant], prefix: list[int], after: Any) -> Iterator[Keyed]:
+        rows = (
+            row for part in self.table.parts(self.study, people) for row in queries.records(part)
         )
+        keyed = (([*prefix, *(row[name] for name in self.key)], row) for row in rows)
         return iter(sorted((one for one in keyed if one[0] > (after or [])), key=itemgetter(0)))
+
+
+class Endpoints(TableRows):
+    """Each participant's measures in each of the study's periods, or why there are none."""
+
+    parameters = OfPeople
+    table, key = TABLE["endpoints"], ("period", "measure")
+    serializer = serializer_of("Endpoint", *table.columns)
+
+    def rows(self, after: Any, wanted: int) -> Iterator[Keyed]:
+        for person in self.people().filter(pk__gte=after[0] if after else 0):
+            yield from self.keyed([person], [person.pk], after)
+
+
+class Reliability(TableRows):
+    """How steady each measure is from day to day, and how many days of wear are enough."""
+
+    table, key = TABLE["reliability"], ("group", "period", "measure")
+    serializer = serializer_of("Reliability", *table.columns)
 
 
 class Wilcoxon(TableRows):

@@ -87,8 +87,8 @@ class SnapshotZip(ApiView):
     parameters = InFormat
 
     def get(self, request: Request, pk: int, snapshot_pk: int) -> HttpResponseBase:
-        files = SnapshotFile.objects.filter(snapshot__study=self.study, snapshot=snapshot_pk)
-        if not (file := files.filter(**self.asked).first()):
+        snapshot = self.study.snapshots.filter(pk=snapshot_pk).first()
+        if not snapshot or not (file := snapshot.files.filter(**self.asked).first()):
             raise NotFound("The study has no such snapshot, or it was not locked in that format.")
         try:
             return snapshot_response(self.user, file)

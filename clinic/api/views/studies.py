@@ -70,9 +70,9 @@ class Participants(ListView):
 
 
 class Alerts(ListView):
-    """Alerts, withdrawn ones included, by the day that raised them. None does not mean all is well.
+    """Alerts, withdrawn ones included, by the day that raised them.
 
-    A blinded member gets only the technical ones.
+    An empty list does not mean that all is well. A blinded member gets only the technical ones.
     """
 
     parameters = OfDates

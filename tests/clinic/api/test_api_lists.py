@@ -31,12 +31,20 @@ def test_lists_agree_with_the_export_and_a_copy_follows_every_change(analysed, s
         ["mean_on_s", "mean_off_s", "effect", "effect_low", "effect_high"], 0.0005
     )
     Analysis.objects.update(wilcoxon=[test | {"pair": pair, "p": 0.25} for pair in ("all", "b-c")])
+    study.participants.update(enrolled=date(2025, 6, 2))
+    study.periods.create(name="Baseline", first_day=0, last_day=1, min_valid_days=1)
     files = zipfile.ZipFile(io.BytesIO(reader.get("export/").getvalue()))
-    for name in ("participants", "visits", "transitions", "windows", "wilcoxon", "alerts"):
+    of_days, of_periods = ("visits", "transitions", "windows"), ("endpoints", "reliability")
+    for name in ("participants", *of_days, *of_periods, "wilcoxon", "alerts"):
         exported = pd.read_csv(files.open(f"{name}.csv"))
         pulled = pd.DataFrame(reader.pull(f"{name}/", page_size=1 + len(exported) // 3))
         assert len(exported)
         pulled = pd.read_csv(io.StringIO(pulled[exported.columns].to_csv(index=False)))
+        if name in of_periods:  # which a page orders by name
+            pulled, exported = (
+                one.sort_values(["group", "measure"], ignore_index=True)
+                for one in (pulled, exported)
+            )
         pd.testing.assert_frame_equal(pulled, exported, check_exact=True, check_dtype=False)
 
     tables, since = {"transitions": "walks_revision", "states": "revision"}, 0
@@ -125,6 +133,7 @@ def test_errors_say_what_is_wrong(nurse, script):
         assert (response.status_code, response.json()["code"]) == (400, "invalid")
         assert words in response.json()["detail"]
     assert reader.get("nothing/").json()["code"] == "not_found"
+    assert reader.get(f"snapshots/{10**20}/").json()["code"] == "not_found"
     assert reader.post("visits/").json()["code"] == "method_not_allowed"
 
 

@@ -64,6 +64,9 @@ def test_a_file_that_cannot_be_taken_is_refused_with_the_reason(gateway):
     Study.objects.get().homes.create(name="abroad", timezone="Asia/Tokyo")
     assert "Name the participant or the home" in refusal(**file)
     assert "PD1 does not live there" in refusal(**file, participant="PD1", home="abroad")
+    for odd in ("[" * 10**6, '{"\\ud800": 1}', f'"{"a" * 2**22}"'):
+        assert gateway.post("recordings/", odd, "application/json").json()["detail"]
+    assert "ends in a slash" in gateway.post("recordings", file).json()["detail"]
     too_long = gateway.post("recordings/", headers={"Content-Length": str(11 * 2**20)})
     assert (too_long.status_code, too_long.json()["code"]) == (413, "too_large")
     assert not Upload.objects.exists()
