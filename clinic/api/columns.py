@@ -41,7 +41,7 @@ class _Row(serializers.Serializer[Any]):
 
     def to_representation(self, row: Mapping[str, Any]) -> dict[str, Any]:
         row = {**row, "simulated": self.context["study"].simulated}
-        return {name: self._cell(name, row[name]) for name in self.fields}
+        return {name: self._cell(name, row[name]) for name in self.columns if name in self.fields}
 
     def _cell(self, name: str, value: Any) -> Any:
         if value is None or value == "":

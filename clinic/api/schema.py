@@ -43,7 +43,7 @@ class Schema(AutoSchema):
     def get_summary(self) -> str:
         return super().get_description().partition("\n")[0]
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         return super().get_description().partition("\n")[2].strip()
 
     def get_tags(self) -> list[str]:
@@ -63,7 +63,7 @@ class Schema(AutoSchema):
         if not (row := getattr(self.view, "serializer", None)):
             return {(200, "application/zip"): OpenApiTypes.BINARY}
         if self.method == "GET" and hasattr(self.view, "rows"):
-            return {200: _page_of(type(self.view))}
+            return {200: _page_of(self.view.__class__)}
         return {201 if self.method == "POST" else 200: row}
 
     def _is_list_view(self, serializer: Any = None) -> bool:

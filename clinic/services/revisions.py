@@ -19,7 +19,7 @@ def latest(study: Study) -> int:
 
 def note_day(person: Participant, day: date) -> None:
     """Note that a day was made, replaced or emptied."""
-    _number(person, [DayRevision(date=day)])
+    _number(person, [DayRevision(date=day, walks_revision=0)])
 
 
 def note_findings(person: Participant) -> None:
@@ -28,7 +28,7 @@ def note_findings(person: Participant) -> None:
     for day in person.revisions.order_by("date"):
         renamed = day.code != person.code
         if renamed or day.windows_hash != hashes.get(day.date):
-            kept = None if renamed else day.walks_revision
+            kept = 0 if renamed else day.walks_revision
             changed.append(
                 DayRevision(date=day.date, windows_hash=hashes.get(day.date), walks_revision=kept)
             )
@@ -43,6 +43,7 @@ def _hash_windows(person: Participant) -> dict[date, int]:
 
 
 def _number(person: Participant, days: list[DayRevision]) -> None:
+    """Give each day the next revision, and its walks too if theirs is 0."""
     counter, _ = RevisionCounter.objects.select_for_update().get_or_create(study=person.study)
     for day in days:
         counter.latest += 1
