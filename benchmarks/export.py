@@ -2,7 +2,7 @@
 
     python benchmarks/export.py
 
-The rows are made up, in a throwaway SQLite database. Each figure is the best of five turns.
+The rows are made up, in a throwaway SQLite database. Each figure is the best of three turns.
 """
 
 import csv
@@ -103,7 +103,7 @@ def main() -> None:
         "transitions.csv": partial(transitions, study),
         "every table, checksums and manifest": partial(export_study, study, OUT.with_name("all")),
     }
-    best = np.min([[seconds(work) for work in tasks.values()] for _ in range(5)], axis=0)
+    best = np.min([[seconds(work) for work in tasks.values()] for _ in range(3)], axis=0)
     for name, (wall, cpu), ratios in zip(tasks, best, best / best[0], strict=True):
         print(f"{name}: {wall:.2f} s ({ratios[0]:.2f}x), CPU {cpu:.2f} s ({ratios[1]:.2f}x)")
     for one in (make_study(2, 400), study, make_study(1, 4000)):

@@ -5,12 +5,16 @@ from pathlib import Path
 
 import pandas as pd
 
-_FORMULA = r"^([=+\-@\t\r])"
+_FORMULA = tuple("=+-@\t\r")
 
 
-def inert(text: pd.Series) -> pd.Series:
+def inert_text(text: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running a cell."""
-    return text.fillna("").astype(str).str.replace(_FORMULA, r"'\1", regex=True)
+    return f"'{text}" if text.startswith(_FORMULA) else text
+
+
+def inert(texts: pd.Series) -> pd.Series:
+    return texts.fillna("").astype(str).map(inert_text)
 
 
 def write_tables(tables: Mapping[str, pd.DataFrame], folder: Path) -> None:

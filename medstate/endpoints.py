@@ -64,6 +64,7 @@ class Endpoint:
     daily: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))  # of its valid days
     spell: int | None = None  # the localiser of those days
     missing_reason: str = ""
+    interim: bool = False  # whether their recordings have yet to reach the end of the period
     change: float | None = None
     effect: Effect | None = None
     no_change_reason: str = ""
@@ -89,7 +90,10 @@ def endpoints_of(subject: Subject, periods: Sequence[Period]) -> list[Endpoint]:
     """Return each measure in each period. They are in order, and change is from the first."""
     found = list(_measured(subject, periods))
     first = {one.measure: one for one in found[: len(UNITS)]}
-    return [_with_change(one, first[one.measure]) for one in found]
+    return [
+        replace(_with_change(one, first[one.measure]), interim=_is_interim(subject, one.period))
+        for one in found
+    ]
 
 
 def _measured(subject: Subject, periods: Sequence[Period]) -> Iterator[Endpoint]:
@@ -132,6 +136,13 @@ def _why_stopped(subject: Subject, period: Period) -> str:
     if subject.withdrawn and subject.withdrawn <= last:
         return WITHDREW
     return LEFT if subject.ended and subject.ended < last else ""
+
+
+def _is_interim(subject: Subject, period: Period) -> bool:
+    if not subject.enrolled or _why_stopped(subject, period):
+        return False
+    latest = max(subject.course.windows.date, default=date.min) if subject.course else date.min
+    return latest < subject.enrolled + timedelta(period.last_day)
 
 
 def _valid_days(course: Course, period: Period) -> pd.DataFrame:

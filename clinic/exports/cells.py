@@ -1,6 +1,7 @@
 """Columns as text, quickly: each distinct value is worded once, and Arrow does the rest."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,12 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 
-def worded(
-    values: pd.Series, words: Callable[[pd.Series], Sequence[str]], missing: str
-) -> pa.Array:
+def worded(values: pd.Series | np.ndarray, word: Callable[[Any], str], missing: str) -> pa.Array:
     places, distinct = pd.factorize(values)
-    texts = pa.array([missing, *words(pd.Series(distinct))], pa.string())
-    return texts.take(places + 1)
+    return pa.array([missing, *map(word, distinct.tolist())], pa.string()).take(places + 1)
 
 
 def iso_times(times: pd.Series) -> pa.Array:
@@ -22,9 +20,9 @@ def iso_times(times: pd.Series) -> pa.Array:
         one.to_numpy("datetime64[ms]")
         for one in (times.dt.tz_localize(None), times.dt.tz_convert(None))
     )
-    minutes = pd.Series((wall - utc) // np.timedelta64(1, "m"))
+    minutes = (wall - utc) // np.timedelta64(1, "m")
     clock = pc.binary_replace_slice(pa.array(wall).cast(pa.string()), 10, 11, "T")
-    return joined([clock, worded(minutes, lambda some: [*map(_offset, some)], "")], "")
+    return joined([clock, worded(minutes, _offset, "")], "")
 
 
 def joined(cells: Sequence[pa.Array | str], between: str) -> pa.Array:

@@ -10,7 +10,7 @@ from clinic.exports import cells
 from clinic.exports.dataset import Dataset, File
 from clinic.exports.schema import Column, Table
 from clinic.exports.tables import TABLES
-from localisation.tidy import inert
+from localisation.tidy import inert_text
 
 _NEEDS_QUOTES = re.compile('[",\r\n]')
 
@@ -29,15 +29,13 @@ def lines_of(dataset: Dataset, table: Table) -> Iterator[bytes]:
 def _cells(values: pd.Series, column: Column) -> pa.Array:
     if column.type == "datetime":
         return cells.iso_times(values)
-    return cells.worded(values, _texts if column.type == "string" else _literals, "")
+    return cells.worded(values, _text if column.type == "string" else _literal, "")
 
 
-def _texts(values: pd.Series) -> list[str]:
-    return [
-        '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
-        for text in inert(values)
-    ]
+def _text(typed: str) -> str:
+    text = inert_text(typed)
+    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
 
 
-def _literals(values: pd.Series) -> list[str]:
-    return [str(value).lower() for value in values.tolist()]
+def _literal(value: object) -> str:
+    return str(value).lower()

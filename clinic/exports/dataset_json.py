@@ -58,8 +58,4 @@ def _metadata(dataset: Dataset, table: Table) -> dict[str, object]:
 def _cells(values: pd.Series, column: Column) -> pa.Array:
     if column.type == "datetime":
         return cells.joined(['"', cells.iso_times(values), '"'], "")
-    return cells.worded(values, _literals, "null")
-
-
-def _literals(values: pd.Series) -> list[str]:
-    return [json.dumps(value, default=str, allow_nan=False) for value in values.tolist()]
+    return cells.worded(values, partial(json.dumps, default=str, allow_nan=False), "null")

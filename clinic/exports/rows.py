@@ -97,7 +97,7 @@ def day_sources(person: Participant) -> pd.DataFrame:
     days = person.days.order_by("date").values_list("date", "inputs", "localiser__checksum")
     return pd.DataFrame(
         {"date": day, "upload_sha256": upload, "localiser_sha256": localiser}
-        for day, inputs, localiser in days.iterator()
+        for day, inputs, localiser in days
         # A piece that has since been retracted leaves its day with an empty source.
         for upload in sorted(
             {u for _, piece, *_ in inputs["signals"] for u in uploads[piece] or [""]}

@@ -86,6 +86,7 @@ def test_each_missing_value_has_its_reason(course):
     ]:
         one = found(changed, **dates)[2]
         assert (one.missing_reason, one.value, one.change) == (why, None, None)
+    assert [one.interim for one in found(course.between(day(0), day(8)))[1:3]] == [False, True]
     assert found(course, withdrawn=day(9))[2].daily.index.max() == day(8)
     assert found(spoiled(course, (0, 1), "not worn"))[2].no_change_reason == e.NO_REFERENCE
 

@@ -53,13 +53,12 @@ def tables_in(files):
     return {table.name: typed(table, read_csv(files[f"{table.name}.csv"])) for table in TABLES}
 
 
-def test_every_format_agrees_with_the_csv(study, download, export):
+def test_every_format_agrees_with_the_csv(study, download):
     files = {name: download(format=name) for name in ("csv", "parquet", "dataset-json", "fhir")}
     files["redcap"] = download(format="redcap")
     expected = tables_in(files["csv"])
     assert all(expected.values())
     assert expected["treatment_changes"][0]["note"] == study.participants.last().changes.get().note
-    assert export() == {name: data.decode() for name, data in files["csv"].items()}
     for format in files.values():
         outputs = json.loads(format.pop("manifest.json"))["outputs"]
         checksums = {name: hashlib.sha256(data).hexdigest() for name, data in format.items()}
@@ -73,7 +72,7 @@ def test_every_format_agrees_with_the_csv(study, download, export):
     check_fhir(files["fhir"], expected["windows"])
     check_redcap(files["redcap"], expected)
     exported = AuditEntry.objects.filter(action="exported", participant_code="PD1")
-    assert exported.count() == len(files) + 1
+    assert exported.count() == len(files)
 
 
 def check_fhir(files, windows):

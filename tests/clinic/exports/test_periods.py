@@ -1,8 +1,8 @@
-import io
-
 import pandas as pd
 import pytest
 
+from clinic.exports.dataset import Dataset
+from clinic.exports.tables import TABLE
 from clinic.models import AnalysisPeriod, AuditEntry, Study
 from clinic.pipeline import marking
 from medstate import reliability
@@ -32,14 +32,14 @@ def test_periods_are_checked_changed_and_removed(nurse, post, read):
 
 
 def test_endpoints_follow_from_their_days_and_ignore_a_renewed_baseline(
-    study, run, read, download, monkeypatch
+    study, run, read, monkeypatch
 ):
-    files = download()
-    found, days = (
-        pd.read_csv(io.BytesIO(files[f"{n}.csv"])) for n in ("endpoints", "endpoint_days")
-    )
+    def table(name):
+        return pd.concat(Dataset(study).parts(TABLE[name]))
+
+    before, days = table("endpoints"), table("endpoint_days")
     keys = ["participant", "period", "measure"]
-    found, means = found.set_index(keys), days.groupby(keys).value.mean()
+    found, means = before.set_index(keys), days.groupby(keys).value.mean()
     assert found.value.to_dict() == pytest.approx(means.to_dict(), abs=0.001)
     slower = found.loc["PD1", "Week 1", "walk_duration_s"]
     assert 0 < slower.change_low_percent < 110 < slower.change_high_percent
@@ -48,9 +48,8 @@ def test_endpoints_follow_from_their_days_and_ignore_a_renewed_baseline(
     study.participants.get(code="PD1").changes.update(date="2026-01-07", renews_baseline=True)
     marking.mark_study(study)
     run("nightly")
-    renewed = download()
-    assert renewed["days.csv"] != files["days.csv"]
-    assert renewed["endpoints.csv"] == files["endpoints.csv"]
+    assert table("days").baseline_from.nunique() == 2
+    assert table("endpoints").equals(before)
 
     study.participants.update(group="PD")
     monkeypatch.setattr(reliability, "MIN_PEOPLE", 2)
