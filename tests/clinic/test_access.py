@@ -13,6 +13,7 @@ from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
 from clinic import models
+from clinic.exports.tables import TABLE
 from clinic.models import ROLES, Analysis, Study, User
 from clinic.services import labels, members, sheets, snapshots, tokens
 from clinic.services.digests import send_digests
@@ -76,7 +77,7 @@ def addresses(person):
         kind=SLOWDOWN, first=DAY, raised=DAY, severity="low", due_at=timezone.now()
     )
     change = person.changes.create(date=DAY, note="Raised")
-    test = dict.fromkeys(["p", "p_two_sided", "p_holm", "effect", "note"]) | {"pair": "all"}
+    test = dict.fromkeys(one.name for one in TABLE["wilcoxon"].columns) | {"pair": "all"}
     Analysis.objects.update(wilcoxon=[test])
     members.invite(study, "new@example.org", ["reviewer"], user)
     tokens.make(study.members.get(), "theirs", "read", timedelta(1))
@@ -251,7 +252,7 @@ def test_nothing_that_a_blinded_member_can_fetch_holds_a_measure_state_or_dose(
     models.Day.objects.update(longest_stay_s=12345, night_toilet_visits=9)
     for model in (models.WindowFinding, models.DayFinding):
         model.objects.update(walks=77, over_cap=7, slowdown_percent=77)
-    models.WindowFinding.objects.update(off_probability=0.77, note="Slow")
+    models.WindowFinding.objects.update(off_probability=0.77)
     models.ParticipantFinding.objects.update(glance=None, patterns=[])
     models.StoredCourse.objects.all().delete()
     Analysis.objects.update(wilcoxon=[], state_means={"all": [["PD1", 7, 77]]})
