@@ -114,7 +114,7 @@ def main(folder: Path) -> None:
     write_large(folder / "study", file := folder / "large.csv")
     for command in (
         ["createsuperuser", "--noinput", "--username=admin", "--email=admin@example.org"],
-        ["import_study", folder / "study"],
+        ["import_study", folder / "study", "--owner=admin"],
         ["nightly"],
     ):
         subprocess.run([HOMEGAIT, *command], check=True, capture_output=True)

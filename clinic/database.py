@@ -1,16 +1,23 @@
 """What differs between SQLite and PostgreSQL: locks and consistent reads. And migration."""
 
 import hashlib
-from collections.abc import Iterator
+import logging
+import sqlite3
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock, Timeout
 
 _LOCK_FILES = 4096  # names share files, so the folder stays small; never hold two locks at once
+_PATIENCE_MS = 100
+_waiting_writes = ThreadPoolExecutor(1)
+
+logger = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -54,6 +61,41 @@ def consistent_reads() -> Iterator[None]:
             yield
         finally:
             cursor.execute("ROLLBACK")
+
+
+def write_without_waiting(write: Callable[[], object]) -> None:
+    """For what a page writes as it is read. SQLite has one writer at a time, and may be busy for
+    minutes with an import or a study's findings. Then a thread waits, and the reader does not.
+    """
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        write()
+    elif not _wrote_within(_PATIENCE_MS, write):
+        _waiting_writes.submit(_write_at_last, write)
+
+
+def _wrote_within(patience_ms: int, write: Callable[[], object]) -> bool:
+    connection.ensure_connection()
+    (usual_ms,) = connection.connection.execute("PRAGMA busy_timeout").fetchone()
+    connection.connection.execute(f"PRAGMA busy_timeout = {patience_ms}")
+    try:
+        write()
+    except OperationalError as error:
+        if getattr(error.__cause__, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    finally:
+        connection.connection.execute(f"PRAGMA busy_timeout = {usual_ms}")
+    return True
+
+
+def _write_at_last(write: Callable[[], object]) -> None:
+    try:
+        while not _wrote_within(100 * _PATIENCE_MS, write):
+            pass
+    except Exception:  # nobody waits for this thread, so only the log can tell
+        logger.exception("A write that had to wait was lost")
+    finally:
+        connection.close()
 
 
 def migrate() -> None:

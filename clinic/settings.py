@@ -117,6 +117,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_REDIRECT_URL = "participants"
 LOGOUT_REDIRECT_URL = "login"
 SESSION_COOKIE_AGE = 60 * env.int("HOMEGAIT_IDLE_MINUTES", 30)  # clinic.web.sessions renews it
+SESSION_EXPIRE_AT_BROWSER_CLOSE = True  # so the cookie needs no renewing
 PASSWORD_RESET_TIMEOUT = 3600
 OTP_TOTP_ISSUER = "homegait"
 AUTHENTICATION_BACKENDS = [

@@ -11,12 +11,12 @@ from django.shortcuts import get_object_or_404, redirect
 from clinic.admin import importing
 from clinic.admin.base import ReviewAdmin, subject_of
 from clinic.admin.forms import DecisionForm, IntervalForm, ShiftForm
-from clinic.models import AuditEntry, Comparison, Disagreement, Labels, LabelSet
+from clinic.models import Comparison, Disagreement, Labels, LabelSet
 from clinic.services import labels as service
 from clinic.services.label_faults import faults_of
 from clinic.web.downloads import eaf_download
 from clinic.web.pages.review import predicted
-from clinic.web.views.common import note_seen, posted, reporting, require, user_of
+from clinic.web.views.common import note_exported, posted, reporting, require, user_of
 from localisation import intervals
 from localisation.errors import InputError
 
@@ -152,7 +152,7 @@ class AnnotationAdmin(ReviewAdmin):
         if not rows:
             raise Http404
         if label_set.participant:
-            note_seen(request, label_set.participant, AuditEntry.Action.EXPORTED)
+            note_exported(request, label_set.participant)
         zero_ms = min(label_set.zero_ms, rows[0][0])
         return eaf_download(label_set.home, str(label_set.subject), kind, rows, zero_ms)
 

@@ -7,6 +7,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
 
 from clinic import access, acting
+from clinic.database import write_without_waiting
 from clinic.models import AuditEntry, Participant, Study, User
 
 
@@ -36,6 +37,11 @@ def note_each(
     AuditEntry.objects.bulk_create(
         _entry(user, study, action, one, subject=subject, **details) for one in participants
     )
+
+
+def note_viewing(user: User, participant: Participant, subject: str) -> None:
+    entry = _entry(user, participant.study, AuditEntry.Action.VIEWED, participant, subject=subject)
+    write_without_waiting(entry.save)
 
 
 def entries_for(user: User | AnonymousUser) -> QuerySet[AuditEntry]:

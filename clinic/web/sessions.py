@@ -1,19 +1,21 @@
 """What is asked of a signed-in browser at each request: a one-time code, and signs of life."""
 
-import time
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
+from django.contrib.sessions.models import Session
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 
+from clinic.database import write_without_waiting
 from clinic.models import User
 from clinic.services import codes
 
 LONGEST = timedelta(hours=12)  # after which even a busy session is no longer renewed
-_RENEW_EVERY_S = 30  # so that most requests write nothing
+_SLACK = timedelta(seconds=30)  # so that most requests write nothing
 _BEFORE_A_CODE = ("login", "logout", "code")
 
 
@@ -34,10 +36,12 @@ def owes_a_code(user: Any) -> bool:
 
 
 def _renew(request: HttpRequest, user: User) -> None:
-    """A session lasts SESSION_COOKIE_AGE from its last change. A page's polling is not activity."""
-    signed_in = user.last_login or timezone.now()
+    """Put off the session's end. A page's polling is not activity."""
+    now = timezone.now()
     polling = request.method == "GET" and "HX-Request" in request.headers
-    renewed_s = request.session.get("renewed_s", signed_in.timestamp())
-    is_due = time.time() - renewed_s > _RENEW_EVERY_S and timezone.now() - signed_in < LONGEST
-    if is_due and not polling:
-        request.session["renewed_s"] = time.time()
+    if polling or now - (user.last_login or now) > LONGEST:
+        return
+    ends = now + timedelta(seconds=settings.SESSION_COOKIE_AGE)
+    due = Session.objects.filter(pk=request.session.session_key, expire_date__lt=ends - _SLACK)
+    if due.exists():
+        write_without_waiting(lambda: due.update(expire_date=ends))

@@ -1,12 +1,17 @@
 import csv
 import io
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.apps import apps
+from django.contrib.sessions.models import Session
 from django.db import IntegrityError, connection, transaction
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
+from clinic import database
 from clinic.models import AuditEntry, Dose, Participant, Study
 from clinic.models.audited import Audited
 
@@ -73,6 +78,17 @@ def test_only_what_can_be_computed_again_or_is_itself_a_log_is_not_audited():
 def test_the_database_refuses_to_change_the_trail(nurse, statement):
     with pytest.raises(IntegrityError, match="append only"), connection.cursor() as cursor:
         cursor.execute(statement)
+
+
+def test_a_long_write_holds_up_no_page_and_loses_no_viewing(patient, read):
+    Session.objects.update(expire_date=timezone.now() + timedelta(minutes=1))
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as importing:
+        importing.execute("BEGIN IMMEDIATE")
+        assert "PD1" in read("participant", patient.pk)
+        assert not AuditEntry.objects.filter(action="viewed").exists()
+    database._waiting_writes.submit(int).result()
+    assert AuditEntry.objects.get(action="viewed").username == "nurse"
+    assert Session.objects.get().expire_date > timezone.now() + timedelta(minutes=29)
 
 
 def test_the_trail_is_searched_paged_and_exported(patient, client, post, read):

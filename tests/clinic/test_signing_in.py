@@ -1,5 +1,4 @@
 import re
-import time
 from datetime import timedelta
 
 import pytest
@@ -13,7 +12,6 @@ from django_otp.plugins.otp_static.models import StaticDevice
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from clinic.models import AuditEntry, Study, User
-from clinic.web import sessions
 
 PASSWORD, NEW = "plum-anchor-71", "quiet-lantern-28"
 CHOSEN = {"new_password1": NEW, "new_password2": NEW}
@@ -77,15 +75,14 @@ def test_the_admin_has_no_sign_in_of_its_own(user):
     assert response.url.startswith("/accounts/login/") and not is_in(client)
 
 
-def test_a_session_ends_when_it_is_idle_and_polling_does_not_keep_it(user, monkeypatch):
-    client, later = sign_in(), time.time() + 60
+def test_a_session_ends_when_it_is_idle_and_polling_does_not_keep_it(user):
+    client = sign_in()
 
     def left():
         return Session.objects.get(pk=client.session.session_key).expire_date - timezone.now()
 
     assert timedelta(minutes=29) < left() <= timedelta(minutes=30)
     Session.objects.update(expire_date=timezone.now() + timedelta(minutes=1))
-    monkeypatch.setattr(sessions, "time", type("Clock", (), {"time": lambda: later}))
     client.get("/alerts/", headers={"HX-Request": "true"})
     assert left() < timedelta(minutes=2)
     assert is_in(client) and left() > timedelta(minutes=29)

@@ -103,10 +103,12 @@ def show(request: HttpRequest, template: str, **context: Any) -> HttpResponse:
     return response
 
 
-def note_seen(
-    request: HttpRequest, person: Participant, action: AuditEntry.Action = AuditEntry.Action.VIEWED
-) -> None:
-    audit.note(user_of(request), person.study, action, person, request.get_full_path()[:500])
+def note_seen(request: HttpRequest, person: Participant) -> None:
+    audit.note_viewing(user_of(request), person, request.get_full_path()[:500])
+
+
+def note_exported(request: HttpRequest, person: Participant) -> None:
+    audit.note(user_of(request), person.study, AuditEntry.Action.EXPORTED, person, request.path)
 
 
 def _studies(request: HttpRequest, needs: str | None) -> QuerySet[Study]:

@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from clinic import access, queries
-from clinic.models import AuditEntry, Participant, TreatmentChange
+from clinic.models import Participant, TreatmentChange
 from clinic.web.charts.timeline import timeline_figure
 from clinic.web.dates import DateField, RangeForm, today_of
 from clinic.web.downloads import eaf_download
@@ -20,7 +20,7 @@ from clinic.web.pages.change import ChangePage
 from clinic.web.pages.day import DayPage
 from clinic.web.pages.participant import ParticipantPage, chosen_dates
 from clinic.web.pages.standing import standing_of
-from clinic.web.views.common import is_blinded, note_seen, paged, participant_or_404, show
+from clinic.web.views.common import is_blinded, note_exported, paged, participant_or_404, show
 from localisation.intervals import intervals_of
 from medstate.rules import day_bounds
 
@@ -81,7 +81,7 @@ def day_as_eaf(request: HttpRequest, pk: int, iso_date: str) -> FileResponse:
     shown = get_object_or_404(person.days, date=_date_or_404(iso_date))
     rows = intervals_of(queries.frame(shown.visits.all(), "start", "end", "room"))
     midnight = day_bounds(shown.date, person.home.zone)[0]
-    note_seen(request, person, AuditEntry.Action.EXPORTED)
+    note_exported(request, person)
     return eaf_download(
         person.home, person.code, "predicted", rows, 1000 * int(midnight.timestamp())
     )
