@@ -1,6 +1,6 @@
 """Stored rows as the tables that the science takes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
@@ -33,7 +33,6 @@ from medstate.recorded_states import recorded_state
 from medstate.rules import day_bounds
 from medstate.transitions import pair_name
 from medstate.usability import DRIFT
-from medstate.windows import summarise_pairs
 
 type Signal = tuple[str, str, int, int]  # a wearable, a stored piece, and the steps wanted of it
 
@@ -154,15 +153,6 @@ def days_of(participant: Participant, **filters: object) -> pd.DataFrame:
     )
     days.loc[drifted, ["longest_stay_s", "night_toilet_visits"]] = None
     return days.assign(in_baseline=days.in_baseline.eq(True))
-
-
-def window_pairs_of(participant: Participant, pairs: Callable[[Setup], list[str]]) -> pd.DataFrame:
-    """Return `summarise_pairs` for all of a person's windows, given each set-up's pairs."""
-    windows, transitions = windows_of(participant), transitions_of(participant)
-    return pd.concat(
-        summarise_pairs(windows[windows.setup == setup.pk], transitions, pairs(setup))
-        for setup in participant.home.setups.all()
-    ).reset_index(drop=True)
 
 
 def transitions_of(participant: Participant, **filters: object) -> pd.DataFrame:

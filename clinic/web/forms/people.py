@@ -56,8 +56,8 @@ class ParticipantForm(forms.ModelForm):
 
     def clean(self) -> dict[str, Any]:
         first, last = self.cleaned_data.get("enrolled"), self.cleaned_data.get("ended")
-        if first and first.year < 2000:
-            self.add_error("enrolled", "The year must be 2000 or later.")
+        if first and not 2000 <= first.year <= 2099:
+            self.add_error("enrolled", "The year must be from 2000 to 2099.")
         elif first and last and last < first:
             self.add_error("ended", "That is before the first day.")
         return self.cleaned_data
