@@ -1,11 +1,13 @@
 """Serializers made from the export's columns, so that both give the same values and meanings."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from rest_framework import serializers
 
+from clinic.exports.pseudonyms import REMOVED
 from clinic.exports.schema import Column
 
 
@@ -46,6 +48,8 @@ class _Row(serializers.Serializer[Any]):
     def _cell(self, name: str, value: Any) -> Any:
         if value is None or value == "":
             return None
+        if self.context.get("blinded") and (typed := self.columns[name].private):
+            value = re.sub(typed, REMOVED, value)  # staff who know the state may have named it
         if (decimals := self.columns[name].decimals) is not None:
             value = (
                 np.float64(value).round(decimals) + 0.0
