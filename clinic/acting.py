@@ -32,7 +32,8 @@ def actor(user: Any = None) -> dict[str, Any]:
         name, through = user.get_username(), getattr(request.resolver_match, "view_name", "")
     else:
         name = user.get_username() if user else _server_account()
-        through = " ".join([Path(sys.argv[0]).name, *sys.argv[1:2]])
+        program = Path(sys.argv[0]).name.replace("__main__.py", "homegait")
+        through = " ".join([program, *sys.argv[1:2]])
     return {"user_id": user and user.pk, "username": name, "through": through}
 
 

@@ -99,7 +99,7 @@ def test_withdrawal_ends_the_analysis_and_erasure_leaves_only_the_code(
 
 @pytest.mark.parametrize("retracted", [False, True])
 def test_others_keep_their_part_of_a_file_that_was_shared(
-    nurse, folder, send, post, run, erase, stored, retracted
+    nurse, client, folder, send, post, run, erase, stored, retracted
 ):
     """One band changes hands within a piece, and another is the erased person's throughout."""
     stays, goes = Participant.objects.order_by("code")
@@ -124,5 +124,6 @@ def test_others_keep_their_part_of_a_file_that_was_shared(
     assert upload.report["wearables"] == list(upload.surveys) == ["HC1-left"]
     assert upload.surveys["HC1-left"]["end_ms"] <= 1000 * handed.timestamp()
     assert "destroyed the file as it came" in post("upload", upload.pk)
+    assert client.get(f"/participants/{stays.pk}/days/2025-06-03/").status_code == 200
     run("nightly")
     assert not Day.objects.exists() if retracted else list(windows.all()) == before

@@ -43,6 +43,31 @@ def test_an_invitation_lapses_or_is_cancelled(nurse, post):
     assert User.objects.count() == 1
 
 
+def test_blinding_is_lifted_only_by_a_data_manager_who_is_not_blinded(nurse, post):
+    study, client = Study.objects.get(), Client()
+    said = post("members", study.pk, email="new@example.org", roles="data_manager", blinded="on")
+    client.post(re.search(r"/join/[\w-]+/", said)[0], ACCOUNT)
+    User.objects.filter(username="new").update(is_superuser=True)
+    blinded = study.members.get(blinded=True)
+    client.post(invite(post, "clinician"))
+    for address in (f"/members/{blinded.pk}/", f"/studies/{study.pk}/take-over/"):
+        assert client.post(address, {"roles": "clinician", "why": "Curious"}).status_code == 404
+    own = nurse.memberships.get().pk
+    assert "who is not blinded" in post("member", own, roles="data_manager", blinded="on")
+    assert study.members.get(blinded=True) == blinded
+    post("member", blinded.pk, roles="clinician")
+    assert not study.members.filter(blinded=True)
+
+
+def test_a_superuser_gets_into_a_study_only_by_joining_it_with_a_reason(nurse, client, post):
+    study = Study.objects.get()
+    client.force_login(User.objects.create_superuser("keeper"))
+    assert client.get(f"/studies/{study.pk}/").status_code == 404
+    assert client.post(f"/studies/{study.pk}/take-over/").status_code == 400
+    post("take_over", study.pk, why="Its manager has left")
+    assert "Its manager has left" in client.get(f"/studies/{study.pk}/audit/").text
+
+
 def test_a_study_keeps_a_data_manager(nurse, client, post):
     assert "needs a data manager" in post("member", nurse.memberships.get().pk, roles="clinician")
     assert "is there already" in client.post("/studies/new/", {"name": " TRIAL"}).text
