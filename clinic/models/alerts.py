@@ -45,7 +45,7 @@ class Alert(Audited):
     assignee = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     assigned_at = models.DateTimeField(null=True)
 
-    objects = AlertQuerySet.as_manager()
+    objects = AlertQuerySet.as_manager()  # type: ignore[misc]
 
     def __str__(self) -> str:
         return f"{self.title}: {self.participant}"

@@ -38,7 +38,7 @@ def confirm_app(user: User, offered: TOTPDevice, code: str) -> bool:
     TOTPDevice.objects.filter(user=user).exclude(pk=offered.pk).delete()
     offered.confirmed = True
     offered.save()
-    _note(user, "an authenticator app was set up")
+    audit.note_account(user, codes="an authenticator app was set up")
     return True
 
 
@@ -47,7 +47,7 @@ def renew_recovery_codes(user: User) -> list[str]:
     device = StaticDevice.objects.filter(user=user).first()
     device = device or StaticDevice.objects.create(user=user, name="recovery")
     device.token_set.all().delete()
-    _note(user, "recovery codes were made")
+    audit.note_account(user, codes="recovery codes were made")
     made = (StaticToken.random_token() for _ in range(RECOVERY_CODES))
     return [device.token_set.create(token=code).token for code in made]
 
@@ -71,13 +71,8 @@ def verify(user: User, code: str) -> Device | None:
 def remove(user: User) -> None:
     for kind in (TOTPDevice, StaticDevice):
         kind.objects.filter(user=user).delete()
-    _note(user, "one-time codes were turned off")
+    audit.note_account(user, codes="one-time codes were turned off")
 
 
 def _tidied(code: str) -> str:
     return "".join(code.split()).lower()
-
-
-def _note(user: User, words: str) -> None:
-    about = {"kind": "user", "row": user.pk, "new": {"codes": words}}
-    audit.note(None, None, AuditEntry.Action.CHANGED, subject=user.username, **about)
