@@ -117,6 +117,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_REDIRECT_URL = "participants"
 LOGOUT_REDIRECT_URL = "login"
 SESSION_COOKIE_AGE = 60 * env.int("HOMEGAIT_IDLE_MINUTES", 30)  # clinic.web.sessions renews it
+SESSION_EXPIRE_AT_BROWSER_CLOSE = True  # so the cookie needs no renewing
 PASSWORD_RESET_TIMEOUT = 3600
 OTP_TOTP_ISSUER = "homegait"
 AUTHENTICATION_BACKENDS = [
@@ -138,6 +139,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "clinic.api.schema.Schema",
     "EXCEPTION_HANDLER": "clinic.api.errors.explain",
+    "UNICODE_JSON": False,  # an error may quote half a character, which UTF-8 cannot hold
     "URL_FORMAT_OVERRIDE": None,  # format names an export's format
 }
 SPECTACULAR_SETTINGS = {

@@ -24,7 +24,7 @@ class User(Audited, AbstractUser):
 
     TRAIL = Trail(None, name="username", omit=("last_login",), secret=("password",))
 
-    objects = AccountManager()
+    objects = AccountManager()  # type: ignore[misc]
 
 
 class Study(Audited):

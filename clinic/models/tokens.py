@@ -33,7 +33,7 @@ class Token(Audited):
     used_at = models.DateTimeField(null=True)
     spent = models.PositiveIntegerField(default=0, help_text="Requests in the minute of its use.")
 
-    objects = TokenQuerySet.as_manager()
+    objects = TokenQuerySet.as_manager()  # type: ignore[misc]
 
     def __str__(self) -> str:
         return self.name
