@@ -10,6 +10,7 @@ from clinic.endpoints import endpoints_for, periods_of, reliabilities
 from clinic.exports.rows import each_person
 from clinic.exports.schema import PARTICIPANT, Column, Table
 from clinic.models import Participant, Study
+from clinic.pipeline.histories import people_of
 from medstate.endpoints import UNITS, Endpoint
 from medstate.reliability import TARGET
 
@@ -53,7 +54,7 @@ def _days(person: Participant) -> pd.DataFrame:
 
 def _reliability(study: Study, people: Sequence[Participant]) -> Iterator[pd.DataFrame]:
     periods = periods_of(study)
-    everyone = {one: endpoints_for(one, periods) for one in study.participants.order_by("code")}
+    everyone = {one: endpoints_for(one, periods) for one in people_of(study)}
     yield pd.DataFrame(reliabilities(everyone))
 
 

@@ -17,7 +17,6 @@ from clinic.models import (
     Analysis,
     Participant,
     ParticipantFinding,
-    Record,
     Study,
     Visit,
     Window,
@@ -48,9 +47,11 @@ def participant(person: Participant) -> pd.DataFrame:
     return pd.DataFrame([model_to_dict(person) | others])
 
 
-def records(model: type[Record]) -> Parts:
+def records(model: type[Any]) -> Parts:
+    """Give the facts of one kind of `Record`."""
+
     def rows_of(person: Participant) -> pd.DataFrame:
-        stored: Any = model._default_manager.filter(participant=person)
+        stored = model.objects.filter(participant=person)
         return queries.frame(stored, *model.FACTS).sort_values(list(model.FACTS))
 
     return each_person(rows_of)
