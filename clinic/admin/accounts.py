@@ -11,7 +11,7 @@ from django.http import HttpRequest
 from django_otp.plugins.otp_static.models import StaticDevice
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from clinic.models import AuditEntry, User
+from clinic.models import User
 from clinic.services import audit, codes
 
 
@@ -32,8 +32,7 @@ class AccountAdmin(UserAdmin):
     def unlock(self, request: HttpRequest, users: QuerySet[User]) -> None:
         for user in users:
             reset(username=user.username)
-            about = {"kind": "user", "row": user.pk, "new": {"locked": False}}
-            audit.note(None, None, AuditEntry.Action.CHANGED, subject=user.username, **about)
+            audit.note_account(user, locked=False)
         self.message_user(request, "They can sign in again.")
 
     @admin.action(description="Forget their authenticator app and recovery codes")

@@ -61,7 +61,8 @@ class Audited(models.Model):
         abstract = True
 
     def save(self, **options: Any) -> None:
-        if self.pk is None:
+        is_new = self.pk is None
+        if is_new:
             with transaction.atomic(savepoint=False):
                 super().save(**options)
                 _note_made(type(self), [self.pk])

@@ -102,7 +102,7 @@ class Labels(Audited):
     withdrawn_because = models.TextField(blank=True)
     replaced_by = models.ForeignKey(LabelSet, models.SET_NULL, null=True, related_name="+")
 
-    objects = LabelsQuerySet.as_manager()
+    objects = LabelsQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         verbose_name_plural = "labels"

@@ -7,6 +7,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
 
 from clinic import access, acting
+from clinic.database import write_without_waiting
 from clinic.models import AuditEntry, Participant, Study, User
 
 
@@ -18,7 +19,7 @@ def note(
     subject: str = "",
     **details: Any,
 ) -> AuditEntry:
-    """Add an entry. `details` may give its `reason`, and `new` values. No user is a command."""
+    """Add an entry, by default as the request's user. `details` are any of its other fields."""
     entry = _entry(user, study, action, participant, subject=subject, **details)
     entry.save()
     return entry
@@ -36,6 +37,17 @@ def note_each(
     AuditEntry.objects.bulk_create(
         _entry(user, study, action, one, subject=subject, **details) for one in participants
     )
+
+
+def note_account(changed: User, **new: object) -> None:
+    """For a change to an account that is kept outside its own row."""
+    action, kind = AuditEntry.Action.CHANGED, User._meta.verbose_name
+    note(None, None, action, subject=changed.username, kind=kind, row=changed.pk, new=new)
+
+
+def note_viewing(user: User, participant: Participant, subject: str) -> None:
+    entry = _entry(user, participant.study, AuditEntry.Action.VIEWED, participant, subject=subject)
+    write_without_waiting(entry.save)
 
 
 def entries_for(user: User | AnonymousUser) -> QuerySet[AuditEntry]:

@@ -38,4 +38,5 @@ class ResetForm(PasswordResetForm):
     def save(self, *args: Any, **options: Any) -> None:
         """The link names the site as it is set up, not as the request named it."""
         if settings.SENDS_EMAIL:
-            super().save(*args, **options | {"extra_email_context": {"site": settings.SITE_URL}})
+            options["extra_email_context"] = {"site": settings.SITE_URL}
+            super().save(*args, **options)
