@@ -6,14 +6,14 @@ The rows are made up, in a throwaway SQLite database. Requests go through the wh
 limit and its audit trail, but no network. The pages take turns, and each figure is a median.
 """
 
-import time
 from datetime import timedelta
+from functools import partial
 
 import numpy as np
 from django.conf import settings
 from django.test import Client
 
-from benchmarks.export import make_study  # which sets Django up
+from benchmarks.export import make_study, seconds  # which sets Django up
 from clinic.database import migrate
 from clinic.models import User
 from clinic.services import tokens
@@ -29,24 +29,23 @@ def main() -> None:
     secret = tokens.make(member, "benchmark", "read", timedelta(1))
     client = Client(SERVER_NAME="localhost", headers={"Authorization": f"Bearer {secret}"})
 
-    pages, rows, began = [f"/api/v1/studies/{study.pk}/transitions/"], 0, time.perf_counter()
-    while True:
-        page = client.get(pages[-1]).json()
-        rows += len(page["results"])
-        if not page["next"]:
-            break
-        pages.append(page["next"])
-    print(f"{rows:,} rows in {len(pages)} pages: {time.perf_counter() - began:.0f} s")
+    pages, sizes = [f"/api/v1/studies/{study.pk}/transitions/"], []
 
-    def milliseconds(address: str) -> float:
-        began = time.perf_counter()
-        assert len(client.get(address).json()["results"]) == rows / len(pages)
-        return 1000 * (time.perf_counter() - began)
+    def pull() -> None:
+        while pages[-1]:
+            page = client.get(pages[-1]).json()
+            sizes.append(len(page["results"]))
+            pages.append(page["next"])
 
-    chosen = {"first": pages[0], "middle": pages[len(pages) // 2], "last": pages[-1]}
-    times = np.median([list(map(milliseconds, chosen.values())) for _ in range(TURNS)], axis=0)
-    for name, ms in zip(chosen, times, strict=True):
-        print(f"{name} page: {ms:.0f} ms ({ms / times[0]:.2f}x the first)")
+    wall, cpu = seconds(pull)
+    print(f"{sum(sizes):,} rows in {len(sizes)} pages: {wall:.0f} s, CPU {cpu:.0f} s")
+
+    assert len(set(sizes)) == 1  # so that the pages compare
+    chosen = {"first": pages[0], "middle": pages[len(sizes) // 2], "last": pages[-2]}
+    turns = [[seconds(partial(client.get, one)) for one in chosen.values()] for _ in range(TURNS)]
+    times = 1000 * np.median(turns, axis=0)
+    for name, (wall, cpu), ratios in zip(chosen, times, times / times[0], strict=True):
+        print(f"{name}: {wall:.0f} ms ({ratios[0]:.2f}x), CPU {cpu:.0f} ms ({ratios[1]:.2f}x)")
 
 
 if __name__ == "__main__":

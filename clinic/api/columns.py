@@ -1,10 +1,10 @@
 """Serializers made from the export's columns, so that both give the same values and meanings."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 from typing import Any
 
-import numpy as np
 from rest_framework import serializers
 
 from clinic.exports.pseudonyms import REMOVED
@@ -43,18 +43,24 @@ class _Row(serializers.Serializer[Any]):
 
     def to_representation(self, row: Mapping[str, Any]) -> dict[str, Any]:
         row = {**row, "simulated": self.context["study"].simulated}
-        return {name: self._cell(name, row[name]) for name in self.columns if name in self.fields}
+        return {
+            name: None if row[name] in (None, "") else write(row[name])
+            for name, write in self._writers.items()
+        }
 
-    def _cell(self, name: str, value: Any) -> Any:
-        if value is None or value == "":
-            return None
-        if self.context.get("blinded") and (typed := self.columns[name].private):
-            value = re.sub(typed, REMOVED, value)  # staff who know the state may have named it
-        if (decimals := self.columns[name].decimals) is not None:
-            value = (
-                np.float64(value).round(decimals) + 0.0
-            )  # as the files round, not as Python does
-        return self.fields[name].to_representation(value)
+    @cached_property
+    def _writers(self) -> dict[str, Callable[[Any], Any]]:
+        return {
+            name: field.to_representation
+            if (decimals := self.columns[name].decimals) is None
+            else partial(_rounded, 10**decimals)
+            for name, field in self.fields.items()
+        }
+
+
+def _rounded(scale: int, value: float) -> float:
+    """Round as NumPy does for the files. round(value, decimals) differs from it near a half."""
+    return round(value * scale) / scale
 
 
 def serializer_of(name: str, *columns: Column, blinds: bool = False) -> type[_Row]:
