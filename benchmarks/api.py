@@ -1,4 +1,4 @@
-"""Times the first and the last full page of a million transitions, and a pull of them all.
+"""Times the first, a middle and the last page of a million transitions.
 
     python -m benchmarks.api
 
@@ -12,36 +12,36 @@ from functools import partial
 import numpy as np
 from django.conf import settings
 from django.test import Client
+from rest_framework.utils.urls import remove_query_param
 
-from benchmarks.export import make_study, seconds  # which sets Django up
+from benchmarks.export import EACH_DAY, FIRST_DAY, make_study, seconds  # which sets Django up
+from clinic.api.parameters import PAGE_SIZE
 from clinic.database import migrate
 from clinic.models import User
 from clinic.services import tokens
 
-TURNS = 50
+DAYS, TURNS = 400, 50
 
 
 def main() -> None:
     migrate()
     settings.API_REQUESTS_A_MINUTE = 10**6
-    study = make_study(25, 400)
+    study = make_study(25, DAYS)
     member = study.members.create(user=User.objects.create_user("reader"), data_manager=True)
     secret = tokens.make(member, "benchmark", "read", timedelta(1))
     client = Client(SERVER_NAME="localhost", headers={"Authorization": f"Bearer {secret}"})
 
-    pages, sizes = [f"/api/v1/studies/{study.pk}/transitions/"], []
+    first = f"/api/v1/studies/{study.pk}/transitions/"
 
-    def pull() -> None:
-        while pages[-1]:
-            page = client.get(pages[-1]).json()
-            sizes.append(len(page["results"]))
-            pages.append(page["next"])
+    def last_page_of(code: str) -> str:
+        """Take a filter's short cut to the cursor, and then leave the filter out."""
+        since = FIRST_DAY + timedelta(DAYS - 2 * PAGE_SIZE // EACH_DAY)
+        following = client.get(first, {"participant": code, "date_from": since}).json()["next"]
+        return remove_query_param(remove_query_param(following, "participant"), "date_from")
 
-    wall, cpu = seconds(pull)
-    print(f"{sum(sizes):,} rows in {len(sizes)} pages: {wall:.0f} s, CPU {cpu:.0f} s")
-
-    assert len(set(sizes)) == 1  # so that the pages compare
-    chosen = {"first": pages[0], "middle": pages[len(sizes) // 2], "last": pages[-2]}
+    chosen = {"first": first, "middle": last_page_of("P12"), "last": last_page_of("P24")}
+    pages = [client.get(address).json() for address in chosen.values()]
+    assert {len(page["results"]) for page in pages} == {PAGE_SIZE} and not pages[-1]["next"]
     turns = [[seconds(partial(client.get, one)) for one in chosen.values()] for _ in range(TURNS)]
     times = 1000 * np.median(turns, axis=0)
     for name, (wall, cpu), ratios in zip(chosen, times, times / times[0], strict=True):
