@@ -11,6 +11,7 @@ from clinic.exports.dataset import Dataset, File
 from clinic.exports.manifest import NOTICE
 from clinic.exports.schema import Column
 from clinic.exports.tables import TABLE
+from medstate.classifier import SCORES
 
 type Json = dict[str, Any]
 
@@ -91,14 +92,12 @@ def _observation(study: UUID, window: Json) -> Json:
     }
     if why := window["unusable_reason"]:
         return observation | _result(_VALUE, None, why)
-    why = window["no_probability_reason"]
-    components = [
-        _result(one, window[one.name], None if one.type == "string" else why) for one in _COMPONENTS
-    ]
-    note = {"note": [{"text": window["note"]}]} if window["note"] else {}
-    return (
-        observation | _result(_VALUE, window[_VALUE.name], why) | note | {"component": components}
+    reasons = dict.fromkeys(SCORES, window["no_probability_reason"])
+    result, *components = (
+        _result(one, window[one.name], reasons.get(one.name)) for one in (_VALUE, *_COMPONENTS)
     )
+    note = {"note": [{"text": window["note"]}]} if window["note"] else {}
+    return observation | result | note | {"component": components}
 
 
 def _result(column: Column, value: Any, why_missing: str | None) -> Json:
