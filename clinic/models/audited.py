@@ -95,7 +95,7 @@ def _changing(rows: models.QuerySet[Any], fields: Iterable[str] | None) -> Itera
     with transaction.atomic(savepoint=False):
         # Locked, so that the old values are the ones that this write replaces.
         locked = rows.model._base_manager.filter(pk__in=rows.values("pk"))
-        before = _read(locked.select_for_update(of=["self"]))
+        before = _read(locked.select_for_update(of=["self"], no_key=True))
         yield
         _note(rows.model, before, _read_again(rows.model, before))
 
