@@ -10,6 +10,7 @@ from clinic.endpoints import endpoints_for, periods_of, reliabilities
 from clinic.exports.rows import each_person
 from clinic.exports.schema import PARTICIPANT, Column, Table
 from clinic.models import Participant, Study
+from clinic.pipeline.histories import people_of
 from medstate.endpoints import UNITS, Endpoint
 from medstate.reliability import TARGET
 
@@ -31,6 +32,7 @@ def _row(person: Participant, one: Endpoint) -> dict[str, Any]:
         "unit": UNITS[one.measure],
         "valid_days": len(one.daily),
         "valid_days_needed": period.min_valid_days,
+        "interim": one.interim,
         "value": one.value,
         "sd": one.sd,
         "missing_reason": one.missing_reason,
@@ -52,7 +54,7 @@ def _days(person: Participant) -> pd.DataFrame:
 
 def _reliability(study: Study, people: Sequence[Participant]) -> Iterator[pd.DataFrame]:
     periods = periods_of(study)
-    everyone = {one: endpoints_for(one, periods) for one in study.participants.order_by("code")}
+    everyone = {one: endpoints_for(one, periods) for one in people_of(study)}
     yield pd.DataFrame(reliabilities(everyone))
 
 
@@ -74,6 +76,7 @@ ENDPOINT_TABLES = (
             Column("unit", "string", "That of the value, the sd and the change."),
             Column("valid_days", "integer", "The days that give this measure, with one localiser."),
             Column("valid_days_needed", "integer", "How many the period asks for."),
+            Column("interim", "boolean", "Whether recordings are still due for the period."),
             Column("value", "number", "The mean of those days.", decimals=3),
             Column("sd", "number", "Their standard deviation.", decimals=3),
             Column("missing_reason", "string", "Why there is no value."),
@@ -117,7 +120,7 @@ ENDPOINT_TABLES = (
             Column(
                 "detectable_change_percent",
                 "number",
-                "The least rise in one person that is clear at 95%, given the valid days needed.",
+                "The rise that one person's chance stays within, at 95%, given the days asked for.",
                 "%",
                 1,
             ),
