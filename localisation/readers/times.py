@@ -73,7 +73,8 @@ class Clock:
         if self.start is None:
             if small.any() and small.sum() * 2 > readable.sum():
                 raise InputError(
-                    f"has times in seconds, such as {values[small][0]:g}, but no start"
+                    f"has times in seconds, such as {values[small][0]:g}, but no start; "
+                    "if those are a spreadsheet's day numbers, save them as dates and times"
                 )
             readable &= ~small
         # Rounded to microseconds first, or 0.6 s would land a step early, as 599.99 ms.
@@ -136,7 +137,7 @@ class Clock:
             if year_last.any():
                 example = example or column[int(year_last.argmax())].as_py()
         raise InputError(
-            f"nothing shows whether {example!r} has the day or the month first; "
+            f"does not show whether {example!r} has the day or the month first; "
             "write dates as year-month-day"
         )
 
