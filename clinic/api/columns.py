@@ -50,12 +50,14 @@ class _Row(serializers.Serializer[Any]):
 
     @cached_property
     def _writers(self) -> dict[str, Callable[[Any], Any]]:
-        return {
-            name: field.to_representation
-            if (decimals := self.columns[name].decimals) is None
-            else partial(_rounded, 10**decimals)
-            for name, field in self.fields.items()
-        }
+        return {name: self._writer(self.columns[name]) for name in self.get_fields()}
+
+    def _writer(self, column: Column) -> Callable[[Any], Any]:
+        if column.private and self.context.get("blinded"):
+            return partial(re.sub, column.private, REMOVED)  # staff may have typed the state there
+        if column.decimals is not None:
+            return partial(_rounded, 10**column.decimals)
+        return self.fields[column.name].to_representation
 
 
 def _rounded(scale: int, value: float) -> float:
