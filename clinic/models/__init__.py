@@ -1,6 +1,8 @@
 """What is stored. Files are named by checksum; see clinic.storage."""
 
 from clinic.models.alerts import Alert, AlertEvent
+from clinic.models.audit import AuditEntry
+from clinic.models.exports import PseudonymKey, Snapshot, SnapshotFile
 from clinic.models.findings import (
     Analysis,
     DayFinding,
@@ -12,6 +14,7 @@ from clinic.models.homes import Home, Localiser, Setup
 from clinic.models.jobs import Job
 from clinic.models.labels import Comparison, Disagreement, Labels, LabelSet
 from clinic.models.participants import Assignment, Participant
+from clinic.models.periods import AnalysisPeriod
 from clinic.models.records import (
     Correction,
     Dose,
@@ -21,8 +24,10 @@ from clinic.models.records import (
     TreatmentChange,
 )
 from clinic.models.results import Day, Gap, LongCrossing, Transition, Visit, Window
+from clinic.models.revisions import DayRevision, RevisionCounter
 from clinic.models.sheets import Sheet
 from clinic.models.studies import ROLES, Invitation, Membership, Study, User
+from clinic.models.tokens import Token
 from clinic.models.uploads import Segment, Upload
 from clinic.models.walks import Walk
 
@@ -31,11 +36,14 @@ __all__ = [
     "Alert",
     "AlertEvent",
     "Analysis",
+    "AnalysisPeriod",
     "Assignment",
+    "AuditEntry",
     "Comparison",
     "Correction",
     "Day",
     "DayFinding",
+    "DayRevision",
     "Disagreement",
     "Dose",
     "ExcludedPeriod",
@@ -50,13 +58,18 @@ __all__ = [
     "Membership",
     "Participant",
     "ParticipantFinding",
+    "PseudonymKey",
     "Record",
     "RecordedState",
+    "RevisionCounter",
     "Segment",
     "Setup",
     "Sheet",
+    "Snapshot",
+    "SnapshotFile",
     "StoredCourse",
     "Study",
+    "Token",
     "Transition",
     "TreatmentChange",
     "Upload",

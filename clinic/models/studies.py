@@ -3,9 +3,10 @@
 from datetime import timedelta
 from functools import cached_property
 
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models
 
+from clinic.models.audited import Audited, AuditedQuerySet, Trail
 from localisation.home import fold
 from medstate.alerts.thresholds import Thresholds
 from medstate.rules import Rules
@@ -13,16 +14,28 @@ from medstate.rules import Rules
 ROLES = ("clinician", "researcher", "reviewer", "data_manager")
 
 
-class User(AbstractUser):
+class AccountManager(UserManager["User"]):
+    def get_queryset(self) -> AuditedQuerySet[User]:
+        return AuditedQuerySet(self.model, using=self._db)
+
+
+class User(Audited, AbstractUser):
     """A member of staff. Participants have no accounts."""
 
+    TRAIL = Trail(None, name="username", omit=("last_login",), secret=("password",))
 
-class Study(models.Model):
+    objects = AccountManager()  # type: ignore[misc]
+
+
+class Study(Audited):
+    TRAIL = Trail("pk", name="name")
+
     name = models.CharField(max_length=100, unique=True)
     simulated = models.BooleanField(default=False)
     settings = models.JSONField(default=dict)
     alert_settings = models.JSONField(default=dict)
     needs_second_person = models.BooleanField(default=False, help_text="To approve labels.")
+    needs_codes = models.BooleanField(default=False, help_text="One-time codes, to sign in.")
 
     class Meta:
         verbose_name_plural = "studies"
@@ -54,8 +67,10 @@ class Study(models.Model):
         return Thresholds.describe(self.alert_settings)
 
 
-class Membership(models.Model):
+class Membership(Audited):
     """A user's place in a study, with any number of the ROLES."""
+
+    TRAIL = Trail("study", name="user__username", omit=("emailed_at",))
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="members")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
@@ -63,6 +78,7 @@ class Membership(models.Model):
     researcher = models.BooleanField(default=False)
     reviewer = models.BooleanField(default=False)
     data_manager = models.BooleanField(default=False)
+    blinded = models.BooleanField(default=False, help_text="Sees no measure, state or dose.")
     emailed_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
@@ -72,14 +88,17 @@ class Membership(models.Model):
         return f"{self.user} in {self.study}"
 
 
-class Invitation(models.Model):
+class Invitation(Audited):
     """A link that makes one person a member. Only its hash is kept."""
+
+    TRAIL = Trail("study", name="email", omit=("token_hash",))
 
     LASTS = timedelta(7)
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="invitations")
     email = models.EmailField()
     roles = models.JSONField()
+    blinded = models.BooleanField(default=False)
     token_hash = models.CharField(max_length=64, unique=True)
     invited_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     expires_at = models.DateTimeField()

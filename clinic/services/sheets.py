@@ -57,6 +57,7 @@ def import_rows(
     said = [f"{len(merge.new)} rows added"]
     said += [f"{len(merge.known)} were here already"] * bool(merge.known)
     said += [merge.corrected_note] * bool(merge.corrected)
+    sheet.people.set(set(rows.participant))
     _finish(sheet, choices, [*said, *notes])
 
 
@@ -79,6 +80,7 @@ def import_labels(
         raise InputError(f"{subject} has labels named {name}; give these another name")
     label_set = labels.new_set(subject, name, min(rows[0][0], zero_ms or rows[0][0]))
     labels.add_version(label_set, rows, user, f"Imported from {sheet}")
+    sheet.people.set([subject] if isinstance(subject, Participant) else [])
     _finish(sheet, choices, [])
     return label_set
 

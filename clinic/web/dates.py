@@ -32,7 +32,7 @@ class RangeForm(forms.Form):
 
 def due_dates(person: Participant, recorded: Dates | None) -> Dates | None:
     """Return the dates that have data or should. Yesterday's may still be on its way."""
-    overdue = min(person.ended or date.max, today_of(person) - timedelta(2))
+    overdue = min(person.last_day or date.max, today_of(person) - timedelta(2))
     if not recorded:
         first = person.enrolled or date.max
         return (first, overdue) if first <= overdue else None

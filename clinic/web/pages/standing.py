@@ -77,7 +77,7 @@ class Standing:
         waiting = [alert for alert in self.alerts if alert.status == "open"]
         if any(alert.is_clinical for alert in waiting):
             return Status.ATTENTION
-        ended = self.person.ended
+        ended = self.person.last_day
         if ended and ended < today_of(self.person) - timedelta(2) and not waiting:
             return Status.ENDED
         if self.silence or not self.glance:

@@ -3,12 +3,13 @@
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from clinic import access
 from clinic.models import ROLES, Invitation, Membership, User
 from clinic.services import members as service
 from clinic.web.forms.members import ROLE_CHOICES, AccountForm, InvitationForm, RolesForm, StudyForm
@@ -18,6 +19,7 @@ from clinic.web.views.common import (
     posted,
     reporting,
     require,
+    require_reason,
     show,
     study_or_404,
     user_of,
@@ -26,7 +28,8 @@ from clinic.web.views.common import (
 
 @form_view
 def new_study(request: HttpRequest) -> HttpResponse:
-    require(request, None, "manage")
+    if not access.may_start_a_study(request.user):
+        raise Http404
     form = StudyForm(posted(request))
     if form.is_valid():
         service.start(form.instance, user_of(request))
@@ -39,13 +42,14 @@ def members(request: HttpRequest, pk: int) -> HttpResponse:
     study = study_or_404(request, pk)
     require(request, study, "manage")
     if "settings" in request.POST and (settings := StudyForm(request.POST, study)).is_valid():
+        require_reason(request)
         study.save(update_fields=list(settings.fields))
         messages.success(request, "Saved.")
         return redirect("members", pk)
     form, link, emailed = InvitationForm(posted(request)), "", False
     if form.is_valid():
         email = form.cleaned_data["email"]
-        token = service.invite(study, email, form.cleaned_data["roles"], user_of(request))
+        token = service.invite(study, by=user_of(request), **form.cleaned_data)
         link = request.build_absolute_uri(reverse("join", args=[token]))
         form, emailed = InvitationForm(), service.send_invitation(email, link)
     staff = study.members.select_related("user").order_by("user__username")
@@ -66,19 +70,26 @@ def members(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def member(request: HttpRequest, pk: int) -> HttpResponse:
     found = found_or_404(request, Membership.objects.all(), "study", pk, "manage")
+    require_reason(request)
     form, leaves = RolesForm(request.POST), "remove" in request.POST
     if leaves or form.is_valid():
         roles = [] if leaves else form.cleaned_data["roles"]
         with reporting(request, f"{found.user} {'has left' if leaves else 'has these roles'}."):
-            service.set_roles(found, roles)
+            service.set_roles(found, roles, blinded=form["blinded"].value())
     else:
         messages.error(request, "Give at least one role, or remove them.")
-    stays = Membership.objects.filter(
-        study=found.study_id, user=user_of(request), data_manager=True
-    )
-    if user_of(request).is_superuser or stays.exists():
+    if "manage" in access.abilities(request.user, found.study):
         return redirect("members", found.study_id)
     return redirect("studies")
+
+
+@require_POST
+def take_over(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(access.studies_to_take_over(request.user), pk=pk)
+    require_reason(request)
+    service.take_over(study, user_of(request))
+    messages.success(request, "You are now a data manager here. The audit trail says so, and why.")
+    return redirect("members", pk)
 
 
 @require_POST
@@ -99,7 +110,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         with reporting(request, f"You have joined {invited.study}."):
             service.join(invited, user)
             if form:
-                login(request, user)
+                login(request, user, "django.contrib.auth.backends.ModelBackend")
         return redirect("homes", invited.study_id)
     roles = [words.lower() for role, words in ROLE_CHOICES if role in invited.roles]
     return show(request, "setup/join", invitation=invited, roles=roles, form=form)
