@@ -50,7 +50,7 @@ def _without_names(described: dict[str, Any], pseudonyms: Pseudonyms) -> dict[st
     homes = (
         {
             "name": pseudonyms.name("home", home["name"]),
-            "localiser": only(home["localiser"], "method", "sha256", "labelled_s"),
+            "localiser": only(home["localiser"], "method", "sha256", "labelled_s", "verdict"),
             **(only(home, "rooms", "hubs", "gateways", "doors", "pairs") or {}),
         }
         for home in described["homes"]
@@ -85,5 +85,6 @@ def _setup(setup: Setup) -> dict[str, Any]:
             "sha256": localiser.checksum,
             "labels": localiser.inputs["labels"],
             "labelled_s": localiser.labelled_s,
+            "verdict": localiser.get_grade_display(),  # None if it was not tested
         },
     }

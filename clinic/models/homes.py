@@ -9,6 +9,7 @@ from django.db import models
 import localisation.home
 from clinic.models.audited import Audited, Trail
 from clinic.models.studies import Study, User
+from localisation.verdict import Grade
 from medstate.history import why_untimed
 
 
@@ -120,6 +121,9 @@ class Localiser(Audited):
     accepted_because = models.CharField(max_length=500, blank=True)
     withdrawn = models.TextField(blank=True, help_text="Why it may no longer be used.")
     report = models.JSONField(null=True, help_text="Its held-out figures, and advice on gateways.")
+    grade = models.PositiveSmallIntegerField(
+        null=True, choices=[(one.value, one.words) for one in Grade], help_text="Of its report."
+    )
 
     def __str__(self) -> str:
         return self.checksum[:12]

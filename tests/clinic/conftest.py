@@ -147,8 +147,8 @@ def post(client):
 
 @pytest.fixture
 def read(client):
-    def read(route, pk, **query):
-        response = client.get(reverse(route, args=[pk]), query, follow=True)
+    def read(route, *pks, **query):
+        response = client.get(reverse(route, args=pks), query, follow=True)
         assert response.status_code == 200
         return html.unescape(response.text)
 

@@ -6,7 +6,9 @@ from datetime import date
 
 import pandas as pd
 import pytest
+from django.utils import timezone
 
+from clinic.exports.manifest import describe_study
 from clinic.models import (
     Day,
     Home,
@@ -20,7 +22,9 @@ from clinic.models import (
     Walk,
 )
 from clinic.pipeline.training import Training
+from clinic.web.pages.acceptance import verdict_of
 from localisation.steps import unix_ms
+from medstate.alerts.episodes import SLOWDOWN
 
 BAND = "recordings/HC1-left/2025-06-02-rssi.parquet"
 
@@ -82,9 +86,18 @@ def test_a_walk_on_a_residents_band_teaches_the_home_and_is_not_theirs(
 
     day = Day.objects.first()
     assert "may be wrong" not in read("participant", day.participant_id)
+    assert candidate.grade == verdict_of(candidate).grade
     candidate.report["figures"]["heard_share"]["kitchen-1"] = 0
-    candidate.save(update_fields=["report"])
-    for route in ("participant", "report"):
+    candidate.grade = verdict_of(candidate).grade
+    candidate.save(update_fields=["report", "grade"])
+    assert "The walks may be wrong" in read("participants")
+    (home,) = describe_study(setup.home.study, None)["homes"]
+    assert home["localiser"]["verdict"] == "Not good enough"
+    alert = day.participant.alerts.create(
+        kind=SLOWDOWN, first=day.date, raised=day.date, severity="low", due_at=timezone.now()
+    )
+    assert "not good enough in its test" in read("alert", alert.pk)
+    for route in ("participant", "report", "walks"):
         assert "not good enough in its test" in read(route, day.participant_id)
     assert "not good enough in its test" in read("days", day.participant_id, date=day.date)
     assert "In use, but not good enough" in read("homes", setup.home.study_id)

@@ -15,13 +15,7 @@ def verdict_of(localiser: Localiser | None) -> Verdict | None:
     return Verdict(home, HeldOut(**localiser.report["figures"]))
 
 
-def is_poor(localiser: Localiser | None) -> bool:
-    verdict = verdict_of(localiser)
-    return bool(verdict and verdict.grade == Grade.POOR)
-
-
 def poor_setups(person: Participant, dates: tuple[date, date]) -> list[Setup]:
     """Return those whose localiser made some of these days, though it failed its test."""
-    used = person.days.filter(date__range=dates).values("localiser")
-    tested = Localiser.objects.filter(pk__in=used, report__isnull=False).select_related("setup")
-    return [one.setup for one in tested.order_by("pk") if is_poor(one)]
+    days = person.days.filter(date__range=dates, localiser__grade=Grade.POOR)
+    return list(Setup.objects.filter(pk__in=days.values("setup")).order_by("pk"))

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from django.db import models
 
-from clinic.models import Alert, Job, Participant, ParticipantFinding, Study
+from clinic.models import Alert, Day, Job, Localiser, Participant, ParticipantFinding, Study
 from clinic.models.alerts import AlertQuerySet
 from clinic.web.dates import Dates, count_days, due_dates, today_of
+from localisation.verdict import Grade
 from medstate.alerts.episodes import CLINICAL, SEVERITIES, TITLES, day_text
 from medstate.overview import FORTNIGHT, Glance
 from medstate.sentences import NOTABLE, UNKNOWN
@@ -55,6 +56,12 @@ class Standing:
     alerts: list[Unresolved]
     is_behind: bool  # some recorded days are not analysed
     silent_after_days: int
+    poorly_located: date | None  # the last day from a localiser that failed its test
+
+    @property
+    def is_doubtful(self) -> bool:
+        last, glance = self.poorly_located, self.glance
+        return bool(last and glance and (glance.last - last).days < FORTNIGHT)
 
     @cached_property
     def due(self) -> Dates | None:
@@ -82,7 +89,7 @@ class Standing:
             return Status.ENDED
         if self.silence or not self.glance:
             return Status.NO_DATA
-        if waiting:
+        if waiting or self.is_doubtful:
             return Status.EQUIPMENT
         known = any(alert.is_clinical for alert in self.alerts)
         if self.glance.verdict == NOTABLE and self.person.has_parkinsons and not known:
@@ -103,6 +110,8 @@ class Standing:
         said = [self.silence]
         if self.glance and not (self.silence and self.status != Status.ATTENTION):
             said.append(self.glance.headline)
+        if self.is_doubtful:
+            said.append("The walks may be wrong: the home's localiser was not good enough")
         return ". ".join(filter(None, said))
 
     @cached_property
@@ -148,13 +157,18 @@ def standings(people: models.QuerySet[Participant], studies: Sequence[Study]) ->
     alerts = _unresolved(Alert.objects.filter(**theirs))
     jobs = Job.objects.out_of_date().filter(study__in=studies)
     behind = {pk for _, pk in jobs.values_list("state", "participant").distinct()}
+    poor = Day.objects.filter(localiser__in=Localiser.objects.filter(grade=Grade.POOR))
+    poorly_located = dict(poor.values_list("participant").annotate(models.Max("date")))
     by_pk = {study.pk: (study, study.thresholds.no_data_days) for study in studies}
     found = []
     for person in people.select_related("home"):
         person.study, silent_after_days = by_pk[person.study_id]
         glance = Glance.from_json(fields) if (fields := glances.get(person.pk)) else None
+        pk = person.pk
         found.append(
-            Standing(person, glance, alerts[person.pk], person.pk in behind, silent_after_days)
+            Standing(
+                person, glance, alerts[pk], pk in behind, silent_after_days, poorly_located.get(pk)
+            )
         )
     return found
 

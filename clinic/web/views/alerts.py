@@ -1,5 +1,6 @@
 """The alert inbox, and one alert with its history."""
 
+from datetime import date
 from typing import Any
 
 from django import forms
@@ -12,6 +13,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from clinic import access
 from clinic.models import Alert
 from clinic.services import alerts
+from clinic.web.pages.acceptance import poor_setups
 from clinic.web.views.common import paged, show, user_of
 from localisation.errors import InputError
 from medstate.alerts.episodes import SEVERITIES
@@ -87,6 +89,7 @@ def alert(request: HttpRequest, pk: int) -> HttpResponse:
         alert=shown,
         person=shown.participant,
         form=form,
+        poor_setups=poor_setups(shown.participant, (shown.first, shown.last or date.max)),
         may_act=handled.filter(pk=pk).exists(),
         events=shown.events.select_related("user"),
     )

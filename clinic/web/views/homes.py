@@ -15,7 +15,6 @@ from clinic.services import homes as service
 from clinic.web.forms.homes import SetupForm
 from clinic.web.forms.people import AssignmentForm, ParticipantForm
 from clinic.web.forms.walks import BandForm
-from clinic.web.pages.acceptance import is_poor
 from clinic.web.pages.home import HomePage
 from clinic.web.views.common import (
     form_view,
@@ -31,6 +30,7 @@ from clinic.web.views.common import (
     show,
     study_or_404,
 )
+from localisation.verdict import Grade
 
 
 def home_or_404(request: HttpRequest, pk: int, posting_needs: str = "set_up") -> Home:
@@ -52,12 +52,11 @@ def homes(request: HttpRequest, pk: int) -> HttpResponse:
         residents=Count("participants"),
         latest=Subquery(latest),
         in_use=Subquery(accepted.values("pk")[:1]),
+        grade=Subquery(accepted.values("grade")[:1]),
         waiting=Exists(standing.filter(accepted_at=None)),
     )
     rows = paged(request, found.order_by("name"))
-    in_use = Localiser.objects.filter(pk__in=[row.in_use for row in rows], report__isnull=False)
-    poor = [one.pk for one in in_use if is_poor(one)]
-    return show(request, "setup/homes", study=study, rows=rows, poor=poor)
+    return show(request, "setup/homes", study=study, rows=rows, poor=Grade.POOR)
 
 
 @require_safe

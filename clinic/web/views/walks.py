@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 from clinic import queries
 from clinic.models import Participant
 from clinic.web.dates import RangeForm
+from clinic.web.pages.acceptance import poor_setups
 from clinic.web.pages.sources import Sources
 from clinic.web.views.common import paged, participant_or_404, show
 from medstate.baseline import as_percent
@@ -35,7 +36,8 @@ def walks(request: HttpRequest, pk: int) -> HttpResponse:
     asked = form.cleaned_data if form.is_valid() else {}
     dosed = participant_or_404(request, asked["doses_of"]) if asked.get("doses_of") else person
     if asked and (course := queries.course_of(person)):
-        within = course.between(asked["first"] or date.min, asked["last"] or date.max)
+        span = asked["first"] or date.min, asked["last"] or date.max
+        within = course.between(*span)
         chosen = _chosen(within.walks, asked, dosed)
         places = paged(request, range(len(chosen)))
         listed = chosen.iloc[list(places)]
@@ -50,6 +52,7 @@ def walks(request: HttpRequest, pk: int) -> HttpResponse:
             if (~chosen.over_cap).any()
             else None,
             "over_cap": chosen.over_cap.sum(),
+            "poor_setups": poor_setups(person, span),
             "sources": Sources.of(person, dates),
         }
     return show(request, "participant/walks", **context)
