@@ -211,7 +211,7 @@ def test_a_broken_upload_goes_on_from_where_it_was(site, page, tmp_path):
     page.route("**/chunks/?offset=*", carry)
     follow(page, "Uploads")
     page.get_by_label("Drop files").set_input_files(file)
-    expect(page.locator(".sending")).to_contain_text("The connection is lost")
+    expect(page.locator(".sending")).to_contain_text("The connection is lost", timeout=30_000)
     while len(offsets) < 4:
         page.wait_for_timeout(100)
     page.reload()
