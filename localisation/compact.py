@@ -99,7 +99,8 @@ class CompactMethod(Method):
         heard = [(lead + start, lead + stop) for start, stop in true_runs(grid.heard)]
         room, confidence = self.routing.follow(scores, home, moved_g, heard)
         room[self.routing.untimed(room, scores, home, moved_g, np.pad(guessed, ends))] = UNKNOWN
-        room = reseated(room, scores, home, moved_g)
+        routed, room = room, reseated(room, scores, home, moved_g)
+        confidence = np.where(room == routed, confidence, np.minimum(confidence, 1 - confidence))
         return room[lead : lead + len(grid)], confidence[lead : lead + len(grid)]
 
     def _scores(self, inputs: np.ndarray, first_second: int) -> np.ndarray:
