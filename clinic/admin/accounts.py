@@ -12,7 +12,7 @@ from django_otp.plugins.otp_static.models import StaticDevice
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from clinic.models import User
-from clinic.services import audit, codes
+from clinic.services import alerts, audit, codes
 
 
 @admin.register(User)
@@ -27,6 +27,10 @@ class AccountAdmin(UserAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False  # the audit trail names them, so they are made inactive instead
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        obj.save()
+        alerts.release(obj)
 
     @admin.action(description="Unlock, after wrong passwords")
     def unlock(self, request: HttpRequest, users: QuerySet[User]) -> None:

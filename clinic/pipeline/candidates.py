@@ -6,6 +6,7 @@ from typing import Any
 from clinic.models import Job
 from clinic.pipeline import training
 from clinic.pipeline.stage import Stage
+from clinic.services import localisers
 from localisation import catalogue
 from localisation.acceptance import HeldOut, hold_out
 from localisation.advisor import advise
@@ -44,7 +45,7 @@ class CandidateStage(Stage[tuple[Localiser | None, Report] | str]):
 
     def store(self, result: tuple[Localiser | None, Report] | str) -> str:
         unaccepted = self.setup.localisers.filter(accepted_at=None)
-        unaccepted.exclude(pk=self.made.pk if self.made else 0).delete()
+        localisers.destroy(unaccepted.exclude(pk=self.made.pk if self.made else 0))
         if isinstance(result, str):
             return result
         trained, report = result

@@ -7,12 +7,14 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from clinic.models import Alert, Participant, User
+from clinic import access
+from clinic.models import Alert, AlertEvent, Home, Participant, User
 from localisation.errors import InputError
 from medstate.alerts.episodes import HIGH, Episode
 
 MAX_SNOOZE_DAYS = 14
 _WORSENED = "reopened, because it became severe"
+_CONTROL_ERASED = " A comparison with a control was erased."
 
 
 def reconcile(person: Participant, episodes: Iterable[Episode]) -> None:
@@ -53,13 +55,31 @@ def act(
 
 
 @transaction.atomic
-def assign(alert: Alert, user: User, assignee: User | None, note: str = "") -> None:
+def assign(alert: Alert, user: User | None, assignee: User | None, note: str = "") -> None:
     alert = Alert.objects.select_for_update().get(pk=alert.pk)
     if alert.status in ("withdrawn", Alert.State.RESOLVED):
         raise InputError(f"This alert is {alert.status}, so it cannot be assigned.")
     alert.assignee, alert.assigned_at = assignee, timezone.now()
     action = f"assigned to {assignee}" if assignee else "assigned to nobody"
     _record(alert, action, note, user)
+
+
+def release(user: User) -> None:
+    """Free the alerts that someone can no longer act on, which others would leave to them."""
+    for alert in Alert.objects.standing().filter(assignee=user):
+        if not access.assignees_of(alert).contains(user):
+            assign(alert, None, None, f"{user} can no longer act on it.")
+
+
+def forget_control(home: Home, code: str) -> None:
+    """A patient's evidence ends by quoting their control's measures, which an erasure must take."""
+    quote = f" For {code}, in the same home"
+    theirs = Alert.objects.filter(participant__home=home)
+    raisings = AlertEvent.objects.filter(alert__in=theirs, user=None)
+    for rows, field in ((theirs, "evidence"), (raisings, "note")):
+        for pk, text in list(rows.values_list("pk", field)):
+            if quote in text:
+                rows.filter(pk=pk).update(**{field: text.partition(quote)[0] + _CONTROL_ERASED})
 
 
 def _is_same(alert: Alert, episode: Episode) -> bool:

@@ -11,7 +11,7 @@ from clinic import storage
 from clinic.models import Analysis, AuditEntry, Day, Localiser, Participant, Sheet, Upload, User
 from clinic.models.audited import unaudited
 from clinic.pipeline import marking
-from clinic.services import audit, cutting, snapshots
+from clinic.services import alerts, audit, cutting, snapshots
 from localisation.errors import InputError
 
 _SHEET_DESTROYED = "Someone in it was erased, so the file as it came was destroyed"
@@ -29,9 +29,7 @@ def withdraw(person: Participant, first_day_without: date | None) -> None:
 
 
 def localisers_taught_by(person: Participant) -> list[Localiser]:
-    """They name their teachers by code, which may have been corrected since."""
-    known = AuditEntry.objects.filter(participant=person).values_list("participant_code", flat=True)
-    codes = {person.code, *known.distinct()}
+    codes = _codes_of(person)
     localisers = Localiser.objects.filter(setup__home=person.home).defer("report")
     return [
         one
@@ -55,6 +53,8 @@ def erase(person: Participant, user: User, reason: str) -> AuditEntry:
     with unaudited():
         cut = cutting.cut_out(person, user)
         sheets = _remove_sheets(person)
+        for code in _codes_of(person):
+            alerts.forget_control(home, code)
         Participant.objects.filter(pk=person.pk).delete()
 
     files = cut.originals | cut.pieces | _unshared(localisers, sheets)
@@ -72,7 +72,8 @@ def erase(person: Participant, user: User, reason: str) -> AuditEntry:
         },
     )
     held = Q(participant=person.pk) | Q(kind=Upload._meta.verbose_name, row__in=cut.uploads)
-    held |= Q(kind=Sheet._meta.verbose_name, row__in=[one.pk for one in sheets])
+    for model, rows in ((Sheet, sheets), (Localiser, localisers)):
+        held |= Q(kind=model._meta.verbose_name, row__in=[one.pk for one in rows])
     _empty(AuditEntry.objects.filter(held, study=study), entry)
 
     marking.mark_candidates(home, only_assessed=True)
@@ -83,6 +84,12 @@ def erase(person: Participant, user: User, reason: str) -> AuditEntry:
     for folder in cut.folders:
         transaction.on_commit(partial(shutil.rmtree, folder, ignore_errors=True))
     return entry
+
+
+def _codes_of(person: Participant) -> set[str]:
+    """Localisers and alerts name people by code, which may have been corrected since."""
+    known = AuditEntry.objects.filter(participant=person).values_list("participant_code", flat=True)
+    return {person.code, *known.distinct()}
 
 
 def _remove_sheets(person: Participant) -> list[Sheet]:

@@ -81,6 +81,7 @@ def _cut_upload(upload: Upload, person: Participant, user: User, cut: Cut) -> No
             _remove(upload, cut)
             return
         cut.shared.add(upload.pk)
+        _remove_repeats(upload, cut)
         words = "erased someone's part of it, and destroyed the file as it came"
         upload.history.append([timezone.now().isoformat(), user.username, words])
         upload.save()
@@ -137,4 +138,10 @@ def _remove(upload: Upload, cut: Cut) -> None:
     cut.folders.append(upload.incoming.parent)
     cut.pieces |= set(upload.segments.values_list("checksum", flat=True))
     LabelSet.objects.filter(versions__upload=upload).delete()
+    _remove_repeats(upload, cut)
     upload.delete()
+
+
+def _remove_repeats(upload: Upload, cut: Cut) -> None:
+    for repeat in Upload.objects.filter(original=upload):
+        _remove(repeat, cut)

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from clinic import storage
 from clinic.models import Localiser, Setup, Upload, User
 from clinic.pipeline import marking
 from clinic.pipeline.training import Training
@@ -32,6 +34,19 @@ def accept(candidate: Localiser, user: User, because: str) -> None:
         raise InputError("Its labels or recordings have changed since this report was made.")
     marking.mark_days_of_home(home)
     marking.hurry(home.study)
+
+
+def destroy(localisers: QuerySet[Localiser]) -> None:
+    """Their files go too: with no row to name its teachers, an erasure would not find one."""
+    checksums = set(localisers.values_list("checksum", flat=True))
+    localisers.delete()
+
+    def remove_files() -> None:
+        for checksum in checksums:
+            if not Localiser.objects.filter(checksum=checksum).exists():
+                storage.remove(checksum)
+
+    transaction.on_commit(remove_files)
 
 
 @contextmanager

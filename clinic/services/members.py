@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from clinic.models import ROLES, Invitation, Membership, Study, User
+from clinic.services import alerts
 from clinic.storage import checksum_of
 from localisation.errors import InputError
 
@@ -54,15 +55,17 @@ def invitations_with(token: str) -> QuerySet[Invitation]:
 
 @transaction.atomic
 def join(invitation: Invitation, user: User) -> None:
-    """Use up an invitation. A new account gets its address, and a member keeps what they had."""
+    """Use up an invitation. A new account gets its address. A member keeps roles and blinding."""
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
         raise InputError("This invitation has been used.")
     if not user.pk:
         user.email = invitation.email
         user.save()
-    roles = dict.fromkeys(invitation.roles, True)
-    new = roles | {"blinded": invitation.blinded}
-    invitation.study.members.update_or_create(user=user, defaults=roles, create_defaults=new)
+    invited = dict.fromkeys(invitation.roles, True) | {"blinded": invitation.blinded}
+    member, is_new = invitation.study.members.get_or_create(user=user, defaults=invited)
+    if not is_new:
+        roles = [role for role in ROLES if role in invited or getattr(member, role)]
+        set_roles(member, roles, blinded=member.blinded or invitation.blinded)
 
 
 def take_over(study: Study, superuser: User) -> None:
@@ -85,3 +88,4 @@ def set_roles(member: Membership, roles: Collection[str], *, blinded: bool = Fal
         members.filter(pk=member.pk).update(blinded=blinded, **{one: one in roles for one in ROLES})
     else:
         member.delete()
+    alerts.release(member.user)

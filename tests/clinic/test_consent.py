@@ -18,9 +18,10 @@ from clinic.models import (
     User,
     Visit,
 )
-from clinic.services import sheets, snapshots
+from clinic.services import alerts, sheets, snapshots
 from localisation.recording import Recording
 from localisation.steps import step_at
+from medstate.alerts.episodes import SLOWDOWN, Episode
 
 RSSI = "recordings/{}-left/2025-06-03-rssi.parquet"
 
@@ -66,6 +67,13 @@ def test_withdrawal_ends_the_analysis_and_erasure_leaves_only_the_code(
         post("sheet", sheet.pk)
     sheets.add(study, user, "doses", "waiting.csv", b"PD1,Madopar")
     post("upload", person.segments.latest("start").upload_id, action="retract", reason="Madopar")
+    own = "On 5 days, walks took longer."
+    quoting = f"{own} For PD1, in the same home, walks took Madopar. A change in both."
+    day = date(2025, 6, 2)
+    housemate = study.participants.get(code="HC1")
+    alerts.reconcile(housemate, [Episode(SLOWDOWN, day, day, day, "low", quoting)])
+    first = person.segments.earliest("start").upload
+    study.uploads.create(name="PD1 again", size=1, state="repeat", original=first)
     snapshot = snapshots.lock(study, "interim", user, formats=["csv"], even_if_behind=True)
     visits = Visit.objects.filter(day__participant__code="HC1").values_list("start", "end", "room")
     before, entries = list(visits.all()), AuditEntry.objects.count()
@@ -76,6 +84,7 @@ def test_withdrawal_ends_the_analysis_and_erasure_leaves_only_the_code(
         "HC1-left"
     }
     assert Sheet.objects.get().doses.get().drug == "Aspirin"
+    assert housemate.alerts.get(kind=SLOWDOWN).evidence.startswith(own)
     snapshot.refresh_from_db()
     assert snapshot.voided_at
     for model in apps.get_app_config("clinic").get_models():
@@ -95,6 +104,7 @@ def test_withdrawal_ends_the_analysis_and_erasure_leaves_only_the_code(
     assert "learnt from their labels" in post("consent", teacher.pk, withdrawn="2025-07-01")
     erase(teacher.code)
     assert not Localiser.objects.exists() and not stored()
+    assert not AuditEntry.objects.filter(kind="localiser", erasure=None).exists()
 
 
 @pytest.mark.parametrize("retracted", [False, True])

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from django.utils import timezone
 
+from clinic import storage
 from clinic.exports.manifest import describe_study
 from clinic.models import (
     Day,
@@ -83,6 +84,10 @@ def test_a_walk_on_a_residents_band_teaches_the_home_and_is_not_theirs(
     post("walk", walk.pk, discard="")
     assert "have changed" in post("acceptance", setup.pk, accept=worse.pk, reason="Anyway")
     assert setup.localiser() == candidate
+    run("nightly", "--only=training")
+    assert not setup.candidate() and storage.read(candidate.checksum)
+    with pytest.raises(FileNotFoundError):
+        storage.read(worse.checksum)
 
     day = Day.objects.first()
     assert "may be wrong" not in read("participant", day.participant_id)

@@ -23,6 +23,8 @@ class Command(HomegaitCommand):
         for note in outcome.notes:
             self.note(note)
         if added := counted(outcome.added):
+            if not outcome.study.members.exists():
+                self.note("the study has no members; to see it on the site, run this with --owner")
             self.stdout.write(f"Added to {outcome.study}: {added}. Next: `homegait nightly`.")
         else:
             self.stdout.write(f"Nothing in the folder is new to {outcome.study}.")

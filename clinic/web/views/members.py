@@ -10,7 +10,8 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from clinic import access
-from clinic.models import ROLES, Invitation, Membership, User
+from clinic.models import ROLES, AuditEntry, Invitation, Membership, User
+from clinic.services import audit
 from clinic.services import members as service
 from clinic.web.forms.members import ROLE_CHOICES, AccountForm, InvitationForm, RolesForm, StudyForm
 from clinic.web.views.common import (
@@ -59,6 +60,9 @@ def members(request: HttpRequest, pk: int) -> HttpResponse:
         study=study,
         members=[(one, [role for role in ROLES if getattr(one, role)]) for one in staff],
         roles=ROLE_CHOICES,
+        has_clinician=any(
+            one.clinician and not one.blinded and one.user.is_active for one in staff
+        ),
         invitations=study.invitations.filter(expires_at__gt=timezone.now()).order_by("pk"),
         form=form,
         settings=StudyForm(None, study),
@@ -111,6 +115,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
             service.join(invited, user)
             if form:
                 login(request, user, "django.contrib.auth.backends.ModelBackend")
+                audit.note(user, None, AuditEntry.Action.SIGNED_IN, subject="with an invitation")
         return redirect("homes", invited.study_id)
     roles = [words.lower() for role, words in ROLE_CHOICES if role in invited.roles]
     return show(request, "setup/join", invitation=invited, roles=roles, form=form)

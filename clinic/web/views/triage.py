@@ -89,6 +89,7 @@ def triage(request: HttpRequest) -> HttpResponse:
         counts=[(status, counts[status]) for status in Status if counts[status]],
         studies=studies,
         blinded=access.studies_of(request.user).exclude(pk__in=[one.pk for one in studies]),
+        others=access.studies_to_take_over(request.user).order_by("name"),
         total=len(everyone),
         failed=Study.objects.filter(pk__in=failing.values("study")),
     )
