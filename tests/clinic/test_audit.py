@@ -116,6 +116,9 @@ def test_the_trail_is_searched_paged_and_exported(patient, client, post, read):
     assert not found(last="2020-01-01") and len(found(action="exported")) == 4
     assert "&lt;b&gt;mistyped" in client.get(f"/studies/{study.pk}/audit/").text
 
+    patient.changes.create(date=NINE.date(), note="Lévodopa")
+    assert len(found(q="lévodopa pd9")) == 1
+
     first = client.get(f"/studies/{study.pk}/audit/", {"q": "dose"}).context
     rest = client.get(
         f"/studies/{study.pk}/audit/", {"q": "dose", "before": first["earlier"]}

@@ -1,5 +1,6 @@
 """Searching the audit trail. Dates are UTC's."""
 
+import json
 from datetime import UTC, datetime, time, timedelta
 
 from django import forms
@@ -8,7 +9,7 @@ from django.db.models import Q, QuerySet
 from clinic.models import AuditEntry
 from clinic.web.dates import RangeForm
 
-_SEARCHED = ("kind", "subject", "old", "new", "reason")
+_TEXTS = ("participant_code", "username", "kind", "subject", "old", "new", "reason")
 
 
 class SearchForm(RangeForm):
@@ -38,5 +39,13 @@ class SearchForm(RangeForm):
             known = entries.filter(participant_code__iexact=code).values("participant")
             entries = entries.filter(participant__in=known)
         for word in asked["q"].split():
-            entries = entries.filter(Q.create([(f"{n}__icontains", word) for n in _SEARCHED], Q.OR))
+            entries = entries.filter(_holding(word))
         return entries.filter(**{name: value for name, value in filters.items() if value})
+
+
+def _holding(word: str) -> Q:
+    """SQLite searches values as JSON, in which quotes and accented letters are escaped."""
+    spelt = [(name, word) for name in _TEXTS]
+    if (escaped := json.dumps(word)[1:-1]) != word:
+        spelt += [("old", escaped), ("new", escaped)]
+    return Q.create([(f"{name}__icontains", text) for name, text in spelt], Q.OR)
