@@ -15,3 +15,4 @@ from clinic.settings import DATA, DATABASES  # noqa: E402
 # A file, not memory, so that the threads of a night share it.
 DATABASES["default"]["TEST"] = {"NAME": str(DATA / "test.sqlite3")}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # or each new client would list every static file

@@ -151,7 +151,7 @@ def everything():
 
 def lets_in(response):
     """The admin turns away by way of its sign-in page, and the API says 403 to a member."""
-    assert response.status_code < 500
+    assert response.status_code < 500 and response.status_code not in (401, 429)
     turned_away = "/login/" in response.get("Location", "")
     refusals = (404, 405, 403) if "/api/" in response.request["PATH_INFO"] else (404, 405)
     return response.status_code not in refusals and not turned_away
@@ -180,15 +180,20 @@ def test_every_address_lets_in_only_those_whom_it_is_for(person, addresses):
                 assert lets_in(response) == (letter in writers), (name, letter, "POST")
                 transaction.set_rollback(True)
 
+    for name, address in addresses:
+        if address.startswith("/admin/") and name in NOBODYS:
+            let_in = [letter for letter, client in staff.items() if lets_in(client.get(address))]
+            assert let_in == list("rvb"), name
+
     other = Study.objects.create(name="other")
     outsider = visitor("outsider", other, **dict.fromkeys(ROLES, True))
     superuser = visitor("superuser", other, reviewer=True)
     User.objects.filter(username="superuser").update(is_superuser=True)
     secret = tokens.make(study.members.earliest("pk"), "old", "read", timedelta(-1))
-    expired = Client(headers={"Authorization": f"Bearer {secret}"})
+    stranger, expired = Client(), Client(headers={"Authorization": f"Bearer {secret}"})
     before = everything()
     for name, address in addresses:
-        for client in (Client(), expired) if name not in PUBLIC else ():
+        for client in (stranger, expired) if name not in PUBLIC else ():
             for response in (client.get(address), client.post(address)):
                 if name.startswith("api:") and name != "api:docs":
                     assert response.status_code in (401, 405), name
@@ -246,7 +251,10 @@ def test_nothing_that_a_blinded_member_can_fetch_holds_a_measure_state_or_dose(
     before = {address: fetched(blinded, address) for address in pages}
     unblinded = {name: fetched(client, named[name]) for name in ("participants", "day", "details")}
     assert sum(status == 200 for status, _ in before.values()) > 40
+    assert not any(b'name="username"' in page for _, page in before.values())  # still signed in
 
+    for model in (models.Transition, models.Visit):
+        model.objects.filter(day__participant=person).earliest("pk").delete()
     for model in (models.Transition, models.LongCrossing):
         model.objects.update(duration_s=F("duration_s") + 7)
     models.Visit.objects.update(room="cellar")
@@ -255,9 +263,9 @@ def test_nothing_that_a_blinded_member_can_fetch_holds_a_measure_state_or_dose(
     for model in (models.WindowFinding, models.DayFinding):
         model.objects.update(walks=77, over_cap=7, slowdown_percent=77)
     models.WindowFinding.objects.update(off_probability=0.77)
-    models.ParticipantFinding.objects.update(glance=None, patterns=[])
+    models.ParticipantFinding.objects.update(glance=None, patterns=[], rank_sum=None)
     models.StoredCourse.objects.all().delete()
-    Analysis.objects.update(wilcoxon=[], state_means={"all": [["PD1", 7, 77]]})
+    Analysis.objects.update(wilcoxon=[], groups=[], state_means={"all": [["PD1", 7, 77]]})
     person.states.all().delete()
     person.states.create(start=NINE, end=NINE + timedelta(hours=1), state="OFF")
     person.doses.create(time=NINE, drug="Madopar", dose_mg=77)
@@ -267,6 +275,7 @@ def test_nothing_that_a_blinded_member_can_fetch_holds_a_measure_state_or_dose(
     excluded.update(unusable_reason="Excluded: in hospital, OFF all day")
     study.jobs.failed().update(message="ValueError: 7.7 s")
     fault.events.filter(pk=note.pk).update(note="Was OFF")
+    person.alerts.filter(kind=SLOWDOWN).update(evidence="77% slower", state="resolved")
     slow = person.alerts.create(
         kind=SLOWDOWN, first=today, raised=today, severity="high", due_at=timezone.now()
     )
