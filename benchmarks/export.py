@@ -31,6 +31,7 @@ from django.db import connection, transaction  # noqa: E402
 
 from clinic.database import migrate  # noqa: E402
 from clinic.exports import csv as exported  # noqa: E402
+from clinic.exports.archive import stream_zip  # noqa: E402
 from clinic.exports.dataset import Dataset  # noqa: E402
 from clinic.exports.folder import export_study  # noqa: E402
 from clinic.exports.tables import TABLE  # noqa: E402
@@ -80,6 +81,11 @@ def transitions(study: Study) -> None:
         file.writelines(exported.lines_of(Dataset(study), TABLE["transitions"]))
 
 
+def zipped(study: Study) -> None:
+    with OUT.open("wb") as file:
+        file.writelines(stream_zip(study, "csv"))
+
+
 def seconds(work: Callable[[], object]) -> tuple[float, float]:
     wall, cpu = time.perf_counter(), time.process_time()
     work()
@@ -102,6 +108,7 @@ def main() -> None:
         "bare cursor": bare_cursor,
         "transitions.csv": partial(transitions, study),
         "every table, checksums and manifest": partial(export_study, study, OUT.with_name("all")),
+        "the same as a zip, as the API sends it": partial(zipped, study),
     }
     best = np.min([[seconds(work) for work in tasks.values()] for _ in range(3)], axis=0)
     for name, (wall, cpu), ratios in zip(tasks, best, best / best[0], strict=True):

@@ -5,8 +5,10 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
@@ -50,14 +52,14 @@ def frame(rows: QuerySet[Any], *fields: str) -> pd.DataFrame:
     # pandas parses a column of times many times faster than Django parses each of them.
     asked = [Cast(one, TextField()) if one in _TIMES else one for one in fields]
     found = list(rows.values_list("pk", *asked))
-    pks, *values = zip(*found, strict=True) if found else [()] * (1 + len(fields))
+    pks, *values = (list(map(itemgetter(n), found)) for n in range(1 + len(fields)))
     table = {
-        name: pd.to_datetime(list(column), format="ISO8601", utc=True).as_unit("ms")
+        name: pd.to_datetime(column, format="ISO8601", utc=True, cache=False).as_unit("ms")
         if name in _TIMES
         else pd.Series(column, dtype=_TYPES.get(name)).array
         for name, column in zip(columns, values, strict=True)
     }
-    return pd.DataFrame(table, pd.Index(pks, "int64", name="pk"), copy=False)
+    return pd.DataFrame(table, pd.Index(np.array(pks, np.int64), name="pk"), copy=False)
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -112,9 +114,12 @@ def _states_around(participant: Participant, windows: pd.DataFrame) -> pd.DataFr
 
 def course_of(participant: Participant) -> Course | None:
     """Return None for someone who has no analysed day."""
+    return Course.from_parquet(*files) if (files := course_files(participant)) else None
+
+
+def course_files(participant: Participant) -> Sequence[bytes | memoryview]:
     stored = StoredCourse.objects.filter(participant=participant)
-    files = stored.values_list("windows", "days", "walks", "rooms").first()
-    return Course.from_parquet(*files) if files else None
+    return stored.values_list("windows", "days", "walks", "rooms").first() or ()
 
 
 def treatment_of(participant: Participant, dates: tuple[date, date] | None = None) -> History:
@@ -156,7 +161,8 @@ def days_of(participant: Participant, **filters: object) -> pd.DataFrame:
 
 
 def transitions_of(participant: Participant, **filters: object) -> pd.DataFrame:
-    return crossings(Transition.objects.filter(day__participant=participant, **filters))
+    rows = Transition.objects.filter(day__participant=participant, **filters)
+    return crossings(rows.order_by("day__date", "start"))  # an index gives the days in order
 
 
 def crossings(rows: QuerySet[Any], *more: str) -> pd.DataFrame:

@@ -196,7 +196,7 @@ CELERY_BEAT_SCHEDULE = {
             "schedule": every_s,
             "options": {"expires": every_s},
         }
-        for lane, every_s in {"uploads": 5, "training": 10, "results": 20}.items()
+        for lane, every_s in {"uploads": 5, "training": 10, "snapshots": 10, "results": 20}.items()
     },
 }
 

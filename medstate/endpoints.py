@@ -43,8 +43,8 @@ class Period:
     name: str
     first_day: int
     last_day: int
-    min_valid_days: int
-    min_usable_h: float  # that make a day valid
+    min_valid_days: int = 3
+    min_usable_h: float = 8  # that make a day valid
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""study.toml: a study's name and settings, and the set-ups of its homes."""
+"""study.toml: a study's name, settings and periods, and the set-ups of its homes."""
 
 import tomllib
 from collections.abc import Collection, Mapping
@@ -11,9 +11,11 @@ from localisation.errors import InputError, naming
 from localisation.home import MAX_NAME_LENGTH, Home, find_name, fold
 from localisation.readers.tables import read_text
 from medstate.alerts.thresholds import Thresholds
+from medstate.endpoints import Period
 from medstate.rules import Rules
 
 ALWAYS = date.min
+_KEYS = ("name", "simulated", "settings", "alerts", "homes", "periods")
 _REQUIRED = ("timezone", "rooms", "hubs", "gateways")
 _CHANGEABLE = ("rooms", "hubs", "gateways", "doors", "pairs")
 
@@ -29,6 +31,7 @@ class Description:
     thresholds: Thresholds
     homes: dict[str, Setups]
     ignored: list[str]  # keys that mean nothing here, and may be typing mistakes
+    periods: list[Period]  # in order
 
 
 def read_description(path: Path) -> Description:
@@ -38,7 +41,7 @@ def read_description(path: Path) -> Description:
         raise InputError(f"is not valid TOML: {error}") from error
     if not isinstance(document.get("simulated", False), bool):
         raise InputError("simulated must be true or false")
-    ignored = _unknown("", document, ("name", "simulated", "settings", "alerts", "homes"))
+    ignored = _unknown("", document, _KEYS)
     if not isinstance(document.get("homes"), dict) or not document["homes"]:
         raise InputError("describes no home; add a table [homes.NAME]")
     homes: dict[str, Setups] = {}
@@ -51,8 +54,25 @@ def read_description(path: Path) -> Description:
         rules = Rules.describe(_table("it", document.get("settings", {})))
     with naming("alerts"):
         thresholds = Thresholds.describe(_table("it", document.get("alerts", {})))
-    simulated = document.get("simulated", False)
-    return Description(_name(document.get("name")), simulated, rules, thresholds, homes, ignored)
+    with naming("periods"):
+        listed = document.get("periods", [])
+        periods = list(map(_period, listed if isinstance(listed, list) else [listed]))
+    periods.sort(key=lambda one: one.first_day)
+    name, simulated = _name(document.get("name")), document.get("simulated", False)
+    return Description(name, simulated, rules, thresholds, homes, ignored, periods)
+
+
+def _period(typed: object) -> Period:
+    table = _table("each period", typed)
+    name = _name(table.pop("name", None))
+    if missing := [key for key in ("first_day", "last_day") if key not in table]:
+        raise InputError(f"{name} has no {', '.join(missing)}")
+    for key, value in table.items():
+        if key not in Period.__dataclass_fields__:
+            raise InputError(f"{name}: a period has no {key}")
+        if type(value) is not int and (key, type(value)) != ("min_usable_h", float):
+            raise InputError(f"{name}: {key} must be a number like 7, not {value!r}")
+    return Period(name, **table)
 
 
 def _setups(home: dict[str, Any], prefix: str, ignored: list[str]) -> Setups:

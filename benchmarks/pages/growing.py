@@ -22,17 +22,17 @@ def grow(demo: models.Study, people: int, days: int) -> models.Study:
     plan, day_id = [], models.Day.objects.aggregate(last=Max("pk"))["last"]
     for number, codes in zip(range(people // 2), cycle(HOUSEHOLDS)):
         sources = [demo.participants.get(code=code) for code in codes]
-        home = _twin(sources[0].home, study=study, name=f"home-{number}")
-        setup = _twin(sources[0].home.setups.get(), home=home)
-        localiser = _twin(sources[0].home.setups.get().localiser(), setup=setup)
+        home = twin(sources[0].home, study=study, name=f"home-{number}")
+        setup = twin(sources[0].home.setups.get(), home=home)
+        localiser = twin(sources[0].home.setups.get().localiser(), setup=setup)
         for source in sources:
             old_days = list(source.days.order_by("date").values_list("pk", "date"))
             last = old_days[-1][1]
             first = last - timedelta(days - 1)
             code = f"{source.code}-{number}"
-            person = _twin(source, study=study, home=home, code=code, partner=None, enrolled=first)
+            person = twin(source, study=study, home=home, code=code, partner=None, enrolled=first)
             person.changes.create(date=last - timedelta(20), note="Dose raised")
-            _twin(source.assignments.get(), participant=person, wearable=code)
+            twin(source.assignments.get(), participant=person, wearable=code)
             ids = person.pk, source.pk
             for offset, (old_id, old_date) in zip(range(days), cycle(old_days)):
                 date, day_id = first + timedelta(offset), day_id + 1
@@ -106,7 +106,7 @@ def _copy_days(study: models.Study, plan: list[tuple]) -> None:
     )
 
 
-def _twin(row, **changes):
+def twin(row, **changes):
     fields = {one.attname: getattr(row, one.attname) for one in row._meta.concrete_fields}
     twin = type(row)(**fields | {"id": None})
     for name, value in changes.items():

@@ -37,8 +37,8 @@ class Dataset:
         for part in table.parts(self.study, self.people):
             if len(part):
                 self.rows[table.name] += len(part)
-                part = part.assign(**{SIMULATED.name: self.study.simulated})
-                yield pd.DataFrame({one.name: self._values(part, one) for one in table.columns})
+                own = {one.name: self._values(part, one).array for one in table.own_columns}
+                yield pd.DataFrame(own | {SIMULATED.name: self.study.simulated}, copy=False)
 
     def _values(self, part: pd.DataFrame, column: Column) -> pd.Series:
         values = part[column.name]

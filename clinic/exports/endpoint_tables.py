@@ -5,12 +5,12 @@ from datetime import timedelta
 from typing import Any
 
 import pandas as pd
+from django.db.models import OuterRef
 
 from clinic.endpoints import endpoints_for, periods_of, reliabilities
 from clinic.exports.rows import each_person
 from clinic.exports.schema import PARTICIPANT, Column, Table
-from clinic.models import Participant, Study
-from clinic.pipeline.histories import people_of
+from clinic.models import AnalysisPeriod, Participant, Study
 from medstate.endpoints import UNITS, Endpoint
 from medstate.reliability import TARGET
 
@@ -53,11 +53,10 @@ def _days(person: Participant) -> pd.DataFrame:
 
 
 def _reliability(study: Study, people: Sequence[Participant]) -> Iterator[pd.DataFrame]:
-    periods = periods_of(study)
-    everyone = {one: endpoints_for(one, periods) for one in people_of(study)}
-    yield pd.DataFrame(reliabilities(everyone))
+    yield pd.DataFrame(reliabilities(study))
 
 
+_PERIODS = AnalysisPeriod.objects.filter(study=OuterRef("study"))
 _GROUP = Column("group", "string", "PD, or HC for a control.")
 _PERIOD = Column("period", "string", "The period's name.")
 _MEASURE = Column("measure", "string", f"{' or '.join(UNITS)}.")
@@ -86,7 +85,7 @@ ENDPOINT_TABLES = (
             Column("change_high_percent", "number", "The upper end.", "%", 1),
             Column("no_change_reason", "string", "Why there is no change, or no percentage."),
         ),
-        each_person(_endpoints),
+        each_person(_endpoints, _PERIODS),
     ),
     Table(
         "endpoint_days",
@@ -98,7 +97,7 @@ ENDPOINT_TABLES = (
             Column("date", "date", "The day."),
             Column("value", "number", "The measure on that day.", decimals=3),
         ),
-        each_person(_days),
+        each_person(_days, _PERIODS),
     ),
     Table(
         "reliability",

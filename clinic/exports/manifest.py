@@ -26,7 +26,9 @@ def describe_study(study: Study, pseudonyms: Pseudonyms | None) -> dict[str, Any
         "simulated": study.simulated,
         "notice": NOTICE,
         "software": {"name": "homegait", "version": version("homegait")},
-        "method_versions": {Job.Stage(n).label.lower(): s.version for n, s in STAGES.items()},
+        "method_versions": {
+            Job.Stage(n).label.lower(): s.version for n, s in STAGES.items() if s.version
+        },
         "settings": asdict(study.rules),
         "alert_thresholds": asdict(study.thresholds),
         "periods": [asdict(period) for period in periods_of(study)],

@@ -8,6 +8,7 @@ from itertools import batched
 from typing import Any
 
 import pandas as pd
+from django.db.models import Exists, OuterRef, QuerySet
 from django.forms import model_to_dict
 
 from clinic import queries
@@ -27,15 +28,21 @@ from medstate.windows import summarise_pairs
 type RowsOf = Callable[[Participant], pd.DataFrame | Iterator[pd.DataFrame]]
 
 DAYS_AT_ONCE = 200
+VISITS, WINDOWS = (one.objects.filter(day__participant=OuterRef("pk")) for one in (Visit, Window))
 
 
-def each_person(rows_of: RowsOf) -> Parts:
+def each_person(rows_of: RowsOf, having: QuerySet[Any] | None = None) -> Parts:
+    """An empty table costs as much to build as a small one, so `having` can name who has any."""
+
     def parts(study: Study, people: Sequence[Participant]) -> Iterator[pd.DataFrame]:
+        if having is not None:
+            some = set(study.participants.filter(Exists(having)).values_list("pk", flat=True))
+            people = [one for one in people if one.pk in some]
         for person in people:
             found = rows_of(person)
             for rows in [found] if isinstance(found, pd.DataFrame) else found:
-                times = rows.select_dtypes("datetimetz").items()
-                local = {name: column.dt.tz_convert(person.home.zone) for name, column in times}
+                times = [name for name, kind in rows.dtypes.items() if hasattr(kind, "tz")]
+                local = {name: rows[name].dt.tz_convert(person.home.zone) for name in times}
                 yield rows.assign(participant=person.code, **local)
 
     return parts
@@ -54,7 +61,7 @@ def records(model: type[Any]) -> Parts:
         stored = model.objects.filter(participant=person)
         return queries.frame(stored, *model.FACTS).sort_values(list(model.FACTS))
 
-    return each_person(rows_of)
+    return each_person(rows_of, model.objects.filter(participant=OuterRef("pk")))
 
 
 def _spans(person: Participant) -> Iterator[tuple[date, date]]:
@@ -117,10 +124,10 @@ def window_pairs(study: Study, people: Sequence[Participant]) -> Iterator[pd.Dat
                 walks = queries.transitions_of(person, day__date__range=span, day__setup=setup)
                 yield summarise_pairs(theirs, walks, pairs(setups[setup]))
 
-    return each_person(rows_of)(study, people)
+    return each_person(rows_of, WINDOWS)(study, people)
 
 
-def unpacked(column: str, key: str, *, usable_only: bool = False) -> RowsOf:
+def unpacked(column: str, key: str, *, usable_only: bool = False) -> Parts:
     """Give a row to each entry of a column of windows that holds mappings."""
 
     def rows_of(person: Participant) -> pd.DataFrame:
@@ -135,7 +142,7 @@ def unpacked(column: str, key: str, *, usable_only: bool = False) -> RowsOf:
             for name, value in sorted(entries.items())
         )
 
-    return rows_of
+    return each_person(rows_of, WINDOWS)
 
 
 def patterns(person: Participant) -> pd.DataFrame:

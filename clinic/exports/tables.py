@@ -56,7 +56,7 @@ TABLES = (
             Column("room", "string", "The room that the localiser inferred."),
             _CONFIDENCE,
         ),
-        each_person(rows.visits),
+        each_person(rows.visits, rows.VISITS),
     ),
     Table(
         "transitions",
@@ -107,7 +107,7 @@ TABLES = (
                 private="(?s)(?<=^Only ).+(?= was worn)",
             ),
         ),
-        each_person(queries.windows_of),
+        each_person(queries.windows_of, rows.WINDOWS),
         while_blinded=True,
     ),
     Table(
@@ -131,7 +131,7 @@ TABLES = (
             Column("room", "string", "A room or hub."),
             Column("room_s", "number", "The time observed there.", "s", 1),
         ),
-        each_person(rows.unpacked("room_s", "room", usable_only=True)),
+        rows.unpacked("room_s", "room", usable_only=True),
     ),
     Table(
         "window_wearables",
@@ -144,7 +144,7 @@ TABLES = (
                 "worn_s", "number", "The time in which it was heard and not lying still.", "s", 1
             ),
         ),
-        each_person(rows.unpacked("worn_s", "wearable")),
+        rows.unpacked("worn_s", "wearable"),
         while_blinded=True,
     ),
     Table(
@@ -157,7 +157,7 @@ TABLES = (
             Column("status", "string", "sound, untested, silent, lossy, stuck or shifted."),
             Column("shift_db", "number", "Its strengths against the labelled walk's.", "dB", 1),
         ),
-        each_person(rows.unpacked("gateways", "gateway")),
+        rows.unpacked("gateways", "gateway"),
         while_blinded=True,
     ),
     Table(

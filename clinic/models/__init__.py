@@ -2,7 +2,7 @@
 
 from clinic.models.alerts import Alert, AlertEvent
 from clinic.models.audit import AuditEntry
-from clinic.models.exports import PseudonymKey, Snapshot, SnapshotFile
+from clinic.models.exports import PseudonymKey, Snapshot, SnapshotFile, SnapshotRequest
 from clinic.models.findings import (
     Analysis,
     DayFinding,
@@ -67,6 +67,7 @@ __all__ = [
     "Sheet",
     "Snapshot",
     "SnapshotFile",
+    "SnapshotRequest",
     "StoredCourse",
     "Study",
     "Token",

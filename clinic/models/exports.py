@@ -43,6 +43,22 @@ class Snapshot(Audited):
         return self.name
 
 
+class SnapshotRequest(Audited):
+    """A large study takes too long for a page to wait, so a job locks it."""
+
+    TRAIL = Trail("study", name="name")
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=100)
+    formats = models.JSONField()
+    pseudonymous = models.BooleanField()
+    even_if_behind = models.BooleanField()
+    asked_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"snapshot {self.name}"
+
+
 class SnapshotFile(Audited):
     """A zip of one format. The row outlives its file, as a record of what there was."""
 

@@ -4,13 +4,14 @@ from typing import Self
 
 from django.db import models
 
+from clinic.models.exports import SnapshotRequest
 from clinic.models.homes import Home, Setup
 from clinic.models.participants import Participant
 from clinic.models.studies import Study
 from clinic.models.uploads import Upload
 from clinic.models.walks import Walk
 
-LANES = ("uploads", "training", "results")
+LANES = ("uploads", "training", "snapshots", "results")
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -35,9 +36,10 @@ class JobQuerySet(models.QuerySet["Job"]):
         """Return the work that does not wait for the night. Lanes do not wait for each other."""
         if lane == "results":
             return self.unfinished().filter(hurried=True)
-        training = models.Q(stage=Job.Stage.CANDIDATE)
-        early = self.unfinished().filter(stage__lt=Job.Stage.LOCALISER)
-        return early.filter(training if lane == "training" else ~training)
+        if lane == "uploads":
+            return self.unfinished().filter(stage__lt=Job.Stage.CANDIDATE)
+        stage = Job.Stage.CANDIDATE if lane == "training" else Job.Stage.SNAPSHOT
+        return self.unfinished().filter(stage=stage)
 
     def out_of_date(self) -> Self:
         # Naming the states, and not excluding one, lets the index find them among years of jobs.
@@ -52,6 +54,7 @@ class Job(models.Model):
         WEARERS = 8
         WALK = 12
         CANDIDATE = 16
+        SNAPSHOT = 18
         LOCALISER = 20
         DAY = 40
         STUDY = 60
@@ -71,6 +74,7 @@ class Job(models.Model):
     date = models.DateField(null=True)
     upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="jobs")
     walk = models.ForeignKey(Walk, models.CASCADE, null=True, related_name="jobs")
+    snapshot = models.ForeignKey(SnapshotRequest, models.CASCADE, null=True, related_name="jobs")
 
     state = models.CharField(max_length=8, choices=State, default=State.WAITING)
     hurried = models.BooleanField(default=False, help_text="Someone at a page is waiting for it.")
@@ -90,8 +94,8 @@ class Job(models.Model):
         ]
 
     def __str__(self) -> str:
-        if self.upload or self.walk:
-            return str(self.upload or self.walk)
+        if subject := self.upload or self.walk or self.snapshot:
+            return str(subject)
         if self.setup:
             return f"home {self.setup}"
         return f"{self.participant} on {self.date}" if self.participant else "ON/OFF states"

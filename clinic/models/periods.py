@@ -1,13 +1,10 @@
 """The periods in which a trial measures its endpoints."""
 
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from clinic.models.audited import Audited, Trail
 from clinic.models.studies import Study
 from medstate.endpoints import Period
-
-_WITHIN_REACH = [MinValueValidator(-365), MaxValueValidator(3650)]
 
 
 class AnalysisPeriod(Audited):
@@ -15,12 +12,12 @@ class AnalysisPeriod(Audited):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="periods")
     name = models.CharField(max_length=100)
-    first_day = models.SmallIntegerField(
-        validators=_WITHIN_REACH, help_text="Each person's enrolment is their day 0."
+    first_day = models.SmallIntegerField(help_text="Each person's enrolment is their day 0.")
+    last_day = models.SmallIntegerField(help_text="It is included.")
+    min_valid_days = models.PositiveSmallIntegerField(
+        "valid days needed", default=Period.min_valid_days
     )
-    last_day = models.SmallIntegerField(validators=_WITHIN_REACH, help_text="It is included.")
-    min_valid_days = models.PositiveSmallIntegerField("valid days needed", default=3)
-    min_usable_h = models.FloatField("usable hours in a valid day", default=8)
+    min_usable_h = models.FloatField("usable hours in a valid day", default=Period.min_usable_h)
 
     class Meta:
         ordering = ["first_day"]

@@ -9,7 +9,7 @@ from datetime import date, datetime, timedelta
 
 from django.db.models import QuerySet
 
-from clinic.models import Home, Job, Participant, Study, Upload, Walk
+from clinic.models import Home, Job, Participant, SnapshotRequest, Study, Upload, Walk
 from medstate.day import MARGIN
 
 
@@ -48,6 +48,10 @@ def mark_candidates(home: Home, *, only_assessed: bool = False) -> None:
             reopen(setup.jobs.filter(stage=Job.Stage.CANDIDATE))
         else:
             _mark(f"candidate {setup.pk}", stage=Job.Stage.CANDIDATE, study=home.study, setup=setup)
+
+
+def mark_snapshot(asked: SnapshotRequest) -> None:
+    _mark(f"snapshot {asked.pk}", stage=Job.Stage.SNAPSHOT, study=asked.study, snapshot=asked)
 
 
 def mark_localisers(home: Home) -> None:

@@ -12,6 +12,7 @@ from clinic.models.jobs import Job, JobQuerySet
 from clinic.pipeline.candidates import CandidateStage
 from clinic.pipeline.days import DayStage
 from clinic.pipeline.localisers import LocaliserStage
+from clinic.pipeline.snapshots import SnapshotStage
 from clinic.pipeline.stage import Stage
 from clinic.pipeline.studies import StudyStage
 from clinic.pipeline.uploads import UploadStage, WearersStage
@@ -24,6 +25,7 @@ STAGES: dict[int, type[Stage[Any]]] = {
     Job.Stage.WEARERS: WearersStage,
     Job.Stage.WALK: WalkStage,
     Job.Stage.CANDIDATE: CandidateStage,
+    Job.Stage.SNAPSHOT: SnapshotStage,
     Job.Stage.LOCALISER: LocaliserStage,
     Job.Stage.DAY: DayStage,
     Job.Stage.STUDY: StudyStage,

@@ -28,6 +28,8 @@ def import_demo() -> Study:
     study.participants.get(code=demo.STABLE).changes.create(
         date=yesterday - timedelta(6), note="Levodopa changed to a generic brand, at the same dose"
     )
+    study.periods.create(name="Baseline", first_day=0, last_day=6)
+    study.periods.create(name="Follow-up", first_day=demo.DAYS - 7, last_day=demo.DAYS - 1)
     return study
 
 

@@ -10,8 +10,10 @@ from django.db import transaction
 
 from clinic import queries
 from clinic.database import lock
+from clinic.endpoints import periods_of
 from clinic.models import (
     ROLES,
+    AnalysisPeriod,
     Dose,
     ExcludedPeriod,
     Home,
@@ -29,10 +31,11 @@ from clinic.services import (
     folder_recordings,
     intake,
     ownership,
+    periods,
     records,
     sheets,
 )
-from localisation.errors import InputError
+from localisation.errors import InputError, naming
 from localisation.home import find_name, fold
 from medstate.history import ROOM_USE_ONLY
 from medstate.study_description import ALWAYS
@@ -99,7 +102,19 @@ class _Import:
             self.changed_homes |= {people[code].home for code in self.folder.excluded.participant}
         if +self.outcome.added:
             self._mark(stored.segments, taught)
+        self._add_periods()
         return self.outcome
+
+    def _add_periods(self) -> None:
+        """Once a study has periods they are amended on its page, which asks for the reason."""
+        described, stored = self.folder.description.periods, periods_of(self.study)
+        if not stored:
+            for one in described:
+                with naming(f"study.toml: the period {one.name}"):
+                    periods.save(AnalysisPeriod(study=self.study, **asdict(one)))
+            self.outcome.added["period"] = len(described)
+        elif described and described != stored:
+            self.outcome.notes.append("study.toml: the stored periods differ, and were kept")
 
     def _add_homes(self) -> dict[str, Home]:
         known, homes = {fold(home.name): home for home in self.study.homes.all()}, {}

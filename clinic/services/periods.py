@@ -7,6 +7,8 @@ from localisation.errors import InputError
 from localisation.home import find_name
 from medstate.comparison import MIN_DAYS
 
+EARLIEST_DAY, LATEST_DAY = -365, 3650
+
 
 @transaction.atomic
 def save(period: AnalysisPeriod) -> None:
@@ -16,6 +18,8 @@ def save(period: AnalysisPeriod) -> None:
     hours = study.rules.window_hours * study.rules.windows_per_day
     if taken := find_name(period.name, others.values_list("name", flat=True)):
         raise InputError(f"There is a period {taken} already.")
+    if period.first_day < EARLIEST_DAY or period.last_day > LATEST_DAY:
+        raise InputError(f"A period lies within days {EARLIEST_DAY} to {LATEST_DAY}.")
     if days < MIN_DAYS:
         raise InputError(f"A period lasts at least {MIN_DAYS} days, from its first to its last.")
     if not MIN_DAYS <= period.min_valid_days <= days:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
 from tempfile import TemporaryFile
+from typing import Any
 
 from django.core.files import File
 from django.db import transaction
@@ -15,11 +16,27 @@ from clinic.database import consistent_reads
 from clinic.exports.archive import zipped
 from clinic.exports.dataset import Dataset
 from clinic.exports.files import FORMATS
-from clinic.models import Participant, Snapshot, SnapshotFile, Study, User
+from clinic.models import Participant, Snapshot, SnapshotFile, SnapshotRequest, Study, User
+from clinic.pipeline import marking
 from localisation.errors import InputError
 from localisation.home import find_name
 
 ERASED = "It held a participant who has since been erased."
+
+
+@transaction.atomic
+def ask(study: Study, name: str, user: User, *, even_if_behind: bool, **choices: Any) -> None:
+    """Have a job call `lock`. What it would refuse at present is refused at once."""
+    Study.objects.select_for_update().get(pk=study.pk)
+    _check(study, name)
+    waiting = study.jobs.hurried("snapshots").values_list("snapshot__name", flat=True)
+    if other := find_name(name, waiting):
+        raise InputError(f"{other} is being locked already.")
+    _jobs_behind(study, allowed=even_if_behind)
+    asked = SnapshotRequest.objects.create(
+        study=study, name=name, asked_by=user, even_if_behind=even_if_behind, **choices
+    )
+    marking.mark_snapshot(asked)
 
 
 def lock(
@@ -37,11 +54,7 @@ def lock(
     with ExitStack() as stack:
         zips = {format: stack.enter_context(TemporaryFile()) for format in formats}
         with consistent_reads():
-            behind = study.jobs.of_results().out_of_date().count()
-            if behind and not even_if_behind:
-                raise InputError(
-                    "Some results are out of date. Wait for their jobs, or lock anyway."
-                )
+            behind = _jobs_behind(study, allowed=even_if_behind)
             people = [person.pk for person in dataset.people]
             for format, file in zips.items():
                 file.writelines(zipped(dataset, format))
@@ -96,6 +109,13 @@ def _check(study: Study, name: str) -> None:
         raise InputError("A snapshot needs a name, of up to 100 characters that can be shown.")
     if other := find_name(name, study.snapshots.values_list("name", flat=True)):
         raise InputError(f"There is a snapshot {other} already, and a name is never used twice.")
+
+
+def _jobs_behind(study: Study, *, allowed: bool) -> int:
+    behind = study.jobs.of_results().out_of_date().count()
+    if behind and not allowed:
+        raise InputError("Some results are out of date. Wait for their jobs, or lock anyway.")
+    return behind
 
 
 def _checksum(file: File) -> str:

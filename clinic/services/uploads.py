@@ -24,6 +24,10 @@ _ROOM_NEEDED = 3  # times its size: as it came, a copy for the store, and its so
 _UNUSED = (Upload.State.RECEIVING, Upload.State.REFUSED, Upload.State.REPEAT)
 
 
+class Hole(InputError):
+    """A chunk starts after the bytes that are here. Its sender can go back and carry on."""
+
+
 def begin(study: Study, user: User, name: str, size: int, stamp: str, **said: Any) -> Upload:
     """Return the upload to send bytes to: a new one, or the one that this file left unfinished."""
     unfinished = study.uploads.filter(state=Upload.State.RECEIVING)
@@ -48,8 +52,16 @@ def begin(study: Study, user: User, name: str, size: int, stamp: str, **said: An
     return upload
 
 
-def receive(upload: Upload, offset: int, chunk: Reader[bytes]) -> None:
+def receive(upload: Upload, offset: int, length: int, chunk: Reader[bytes]) -> None:
     """Write a chunk at its place, so that one which is sent twice does no harm."""
+    if upload.state != Upload.State.RECEIVING:
+        return
+    if offset > upload.received:
+        raise Hole(f"Only {upload.received} bytes are here. Send from that offset.")
+    if offset + length > upload.size:
+        raise InputError("is longer than it was said to be")
+    if not length:
+        raise InputError("was sent an empty chunk")
     upload.incoming.parent.parent.mkdir(mode=0o700, exist_ok=True)
     upload.incoming.parent.mkdir(exist_ok=True)
     upload.incoming.touch(mode=0o600)

@@ -9,10 +9,15 @@ MAX_REQUEST_BYTES = 10 * 2**20  # recordings come in chunks smaller than this
 type View = Callable[[HttpRequest], HttpResponse]
 
 
+def length_of(request: HttpRequest) -> int | None:
+    """Return None if it is not stated, and Django would take the body to be empty."""
+    length = request.headers.get("Content-Length", "")
+    return int(length[:20]) if length.isdecimal() else None
+
+
 def limit_size(respond: View) -> View:
     def limited(request: HttpRequest) -> HttpResponse:
-        length = request.headers.get("Content-Length", "")
-        if length.isdecimal() and int(length[:20]) > MAX_REQUEST_BYTES:
+        if (length_of(request) or 0) > MAX_REQUEST_BYTES:
             words = f"That is larger than the limit of {MAX_REQUEST_BYTES // 2**20} MiB."
             if request.path.startswith("/api/"):
                 detail = f"{words} Announce the file, and send it in chunks."

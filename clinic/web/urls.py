@@ -54,6 +54,7 @@ _study = [
     path("coverage/", work.coverage, name="coverage"),
     path("jobs/", work.jobs, name="jobs"),
     path("endpoints/", endpoints.endpoints, name="endpoints"),
+    path("endpoints/reliability/", endpoints.reliability, name="reliability"),
     path("periods/new/", endpoints.new_period, name="new_period"),
     path("exports/", exports.exports, name="exports"),
     path("exports/download/", exports.download, name="download"),

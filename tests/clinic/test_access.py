@@ -26,7 +26,8 @@ RULES = {
     ("crvmb", ""): """participant days day quality study progress homes home coverage phone
         api:study api:participants api:alerts api:windows api:recordings api:recording""",
     ("crvm", ""): """report change walks day_as_eaf pair people endpoints api:visits api:transitions
-        api:states api:changes api:wilcoxon api:validation api:endpoints api:reliability""",
+        api:states api:changes api:wilcoxon api:validation api:endpoints api:reliability
+        reliability""",
     ("crvmb", "crvmb"): "tokens",
     ("crvmb", "rb"): "uploads upload walk",
     ("crvmb", "rmb"): "jobs",

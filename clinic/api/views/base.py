@@ -94,11 +94,15 @@ class ListView(ApiView):
         """Yield the rows after a key, or from the start. No more than `wanted` will be taken."""
         raise NotImplementedError
 
+    def named_in(self, row: dict[str, Any]) -> list[str]:
+        """Return the codes of those whose data a row shows, for the audit trail."""
+        return [row["participant"]] if "participant" in row else []
+
     def get(self, request: Request, **_: int) -> Response:
         size = self.asked["page_size"]
         found = list(islice(self.rows(self.asked.get("cursor"), size + 1), size + 1))
         results = self.serializer([row for _, row in found[:size]], many=True, context=self.context)
-        self.note_reading(row["participant"] for row in results.data if "participant" in row)
+        self.note_reading(code for row in results.data for code in self.named_in(row))
         following = None
         if len(found) > size:
             cursor = self.query.cursor_after(found[size - 1][0])

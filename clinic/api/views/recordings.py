@@ -23,6 +23,7 @@ from clinic.api.views.base import ApiView, Keyed, ListView, in_order
 from clinic.models import Home, Segment, Token, Upload
 from clinic.services import uploads
 from clinic.web.forms.uploads import ReadingForm
+from clinic.web.limits import length_of
 from localisation.errors import InputError
 
 
@@ -132,6 +133,9 @@ class Recordings(_Uploads, ListView):
             found = found.filter(reduce(or_, (self._within(segments, z) for z in zones), Q()))
         return in_order(found, after, wanted)
 
+    def named_in(self, row: dict[str, Any]) -> list[str]:
+        return list(row["participants"])
+
     def _within(self, segments: QuerySet[Segment], zone: str) -> Q:
         """A segment is shorter than a day, so one of its ends is in each of its days."""
         local = {f"{end}_day": TruncDate(end, tzinfo=ZoneInfo(zone)) for end in ("start", "end")}
@@ -152,7 +156,7 @@ class Recordings(_Uploads, ListView):
         except InputError as error:
             raise ValidationError(f"The file {error}.") from None
         if file := request.FILES.get("file"):
-            uploads.receive(upload, 0, file)
+            uploads.receive(upload, 0, upload.size, file)
         return self.answer(upload, 201)
 
 
@@ -163,26 +167,23 @@ class OneRecording(_Uploads):
     sending_parameters = Offset
 
     def get(self, request: Request, pk: int, recording_pk: int) -> Response:
-        return self.answer(self._upload(recording_pk))
+        response = self.answer(self._upload(recording_pk))
+        if self.token.scope == Token.Scope.READ:  # a gateway only waits for its own file
+            self.note_reading(response.data["participants"])
+        return response
 
     @extend_schema(request={"application/octet-stream": OpenApiTypes.BINARY})
     def put(self, request: Request, pk: int, recording_pk: int) -> Response:
         """Send a chunk of up to 10 MiB. One that is sent twice does no harm."""
-        upload, offset, length = (
-            self._upload(recording_pk),
-            self.asked["offset"],
-            _length_of(request),
-        )
+        upload, length = self._upload(recording_pk), _length_of(request)
         if upload.state == Upload.State.REFUSED:
             raise Conflict(f"The file was refused: it {upload.problem}.")
-        if upload.state == Upload.State.RECEIVING:
-            if offset > upload.received:
-                raise Conflict(f"Only {upload.received} bytes are here. Send from that offset.")
-            if offset + length > upload.size:
-                raise ValidationError(f"That runs past the file's size of {upload.size} bytes.")
-            if not request.stream:
-                raise ValidationError("The chunk is empty.")
-            uploads.receive(upload, offset, request.stream)
+        try:
+            uploads.receive(upload, self.asked["offset"], length, request._request)
+        except uploads.Hole as error:
+            raise Conflict(str(error)) from None
+        except InputError as error:
+            raise ValidationError(f"The file {error}.") from None
         return self.answer(upload)
 
     def _upload(self, pk: int) -> Upload:
@@ -192,7 +193,6 @@ class OneRecording(_Uploads):
 
 
 def _length_of(request: Request) -> int:
-    """Without it, Django would take the body to be empty."""
-    if not (length := request.headers.get("Content-Length", "")).isdecimal():
+    if (length := length_of(request)) is None:
         raise LengthRequired
-    return int(length)
+    return length

@@ -26,7 +26,8 @@ class Command(HomegaitCommand):
     def handle(self, *args: Any, study: str, out: Path, **options: Any) -> None:
         found = study_named(study)
         manifest = export_study(found, out, options["format"], pseudonymous=options["pseudonymous"])
-        note_export(None, found, found.participants.all(), f"{options['format']} in {out}")
+        what = "pseudonymous " * options["pseudonymous"] + f"{options['format']} in {out}"
+        note_export(None, found, found.participants.all(), what)
         if behind := counted({"job": len(manifest["out_of_date"])}):
             self.note(f"results are missing or old for {behind}; run `homegait nightly` first")
         rows = {Path(name).stem: file.get("rows", 0) for name, file in manifest["outputs"].items()}

@@ -15,6 +15,7 @@ _STAGES = {
         "home to train",
         "homes to train",
     ),
+    Job.Stage.SNAPSHOT: ("Lock a snapshot", "snapshot to lock", "snapshots to lock"),
     Job.Stage.LOCALISER: ("See that the {} has a localiser", "home to look at", "homes to look at"),
     Job.Stage.DAY: ("Find the rooms and walks of {}", "day to analyse", "days to analyse"),
     Job.Stage.STUDY: ("Bring measures, states and alerts up to date", "study to sum up", ""),

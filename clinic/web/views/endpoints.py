@@ -32,9 +32,8 @@ from medstate.reliability import TARGET
 def endpoints(request: HttpRequest, pk: int) -> HttpResponse:
     study = study_or_404(request, pk, "see_results")
     named = periods_of(study)
-    people = people_of(study) if named else []
-    found = {person: endpoints_for(person, named) for person in people}
-    rows = paged(request, people, 25)
+    rows = paged(request, people_of(study) if named else [], 25)
+    found = {person: endpoints_for(person, named) for person in rows}
     audit.note_each(user_of(request), study, AuditEntry.Action.VIEWED, rows, "endpoints")
     return show(
         request,
@@ -43,9 +42,15 @@ def endpoints(request: HttpRequest, pk: int) -> HttpResponse:
         periods=study.periods.all(),
         rows=rows,
         listed=[(one, list(batched(found[one], len(UNITS), strict=True))) for one in rows],
-        reliabilities=list(reliabilities(found)),
-        target=TARGET,
     )
+
+
+@require_safe
+def reliability(request: HttpRequest, pk: int) -> HttpResponse:
+    """It rests on everybody, so it has a page of its own, and turning the others stays quick."""
+    study = study_or_404(request, pk, "see_results")
+    rows = list(reliabilities(study))
+    return show(request, "study/reliability", study=study, reliabilities=rows, target=TARGET)
 
 
 @form_view

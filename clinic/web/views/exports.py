@@ -10,7 +10,7 @@ from clinic import access
 from clinic.exports import responses
 from clinic.exports.files import FORMATS
 from clinic.exports.tables import TABLES
-from clinic.models import SnapshotFile
+from clinic.models import Job, SnapshotFile
 from clinic.services import snapshots
 from clinic.web.forms.exports import ExportForm, SnapshotForm
 from clinic.web.views.common import form_view, posted, show, study_or_404, user_of
@@ -23,12 +23,14 @@ def exports(request: HttpRequest, pk: int) -> HttpResponse:
     form = SnapshotForm(posted(request), auto_id="lock_%s")
     if form.is_valid():
         try:
-            locked = snapshots.lock(study, user=user_of(request), **form.cleaned_data)
+            snapshots.ask(study, user=user_of(request), **form.cleaned_data)
         except InputError as error:
             form.add_error(None, str(error))
         else:
-            messages.success(request, f"{locked} is locked.")
             return redirect("exports", pk)
+    jobs = study.jobs.filter(stage=Job.Stage.SNAPSHOT).select_related("snapshot").order_by("-pk")
+    # Read before the snapshots, so that one which is finished meanwhile is in either list.
+    unlocked = list(jobs.exclude(snapshot__name__in=study.snapshots.values("name")))
     listed = study.snapshots.select_related("locked_by").prefetch_related("files").order_by("-pk")
     return show(
         request,
@@ -39,6 +41,8 @@ def exports(request: HttpRequest, pk: int) -> HttpResponse:
         snapshots=[
             (one, [(FORMATS[f.format].title, f) for f in one.files.all()]) for one in listed
         ],
+        unlocked=unlocked,
+        is_busy=any(job.state not in (Job.State.DONE, Job.State.FAILED) for job in unlocked),
         tables=TABLES,
     )
 

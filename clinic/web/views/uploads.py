@@ -15,6 +15,7 @@ from clinic.models import Job, Segment, Sheet, Study, Upload, Walk
 from clinic.services import uploads as service
 from clinic.web.forms.sheets import FileForm as SheetForm
 from clinic.web.forms.uploads import FileForm, OwnersForm, ReadingForm, ReasonForm
+from clinic.web.limits import length_of
 from clinic.web.pages.upload import UploadPage, listed
 from clinic.web.views.common import (
     form_view,
@@ -69,14 +70,17 @@ def chunks(request: HttpRequest, pk: int) -> HttpResponse:
     mine = Upload.objects.filter(uploaded_by=user_of(request))
     upload = found_or_404(request, mine, "study", pk, "upload")
     if request.method == "PUT" and upload.state == Upload.State.RECEIVING:
-        offset, length = request.GET.get("offset", ""), request.headers.get("Content-Length", "")
-        if not length.isdecimal():
+        offset = request.GET.get("offset", "")
+        if (length := length_of(request)) is None:
             return _answer(upload, 411)
-        if not offset.isdecimal() or len(offset) > 15 or int(offset) > upload.received:
+        if not offset.isdecimal() or len(offset) > 15:
             return _answer(upload, 409)
-        if int(offset) + int(length) > upload.size:
-            return _answer(upload, 400, problem="is longer than it was said to be")
-        service.receive(upload, int(offset), request)
+        try:
+            service.receive(upload, int(offset), length, request)
+        except service.Hole:
+            return _answer(upload, 409)
+        except InputError as error:
+            return _answer(upload, 400, problem=str(error))
     return _answer(upload)
 
 

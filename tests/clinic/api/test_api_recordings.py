@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from clinic.api.urls import _study
-from clinic.models import Study, Upload
+from clinic.models import AuditEntry, Study, Upload
 
 # Just after midnight on 3 June in the home, and before it in UTC.
 RECORDING = b"timestamp,wearable,gateway,rssi\n" + b"".join(
@@ -34,6 +34,9 @@ def test_a_whole_file_is_stored_once_and_found_by_its_person_and_day(gateway, sc
     assert reader.pull("recordings/", participant="PD1", date_from="2025-06-03") == [stored]
     assert reader.pull("recordings/", participant="HC1") == []
     assert reader.pull("recordings/", date_to="2025-06-02") == []
+    reader.get(stored["url"])
+    viewed = AuditEntry.objects.filter(action="viewed").values_list("participant_code", flat=True)
+    assert list(viewed) == ["PD1", "PD1"]
 
 
 def test_chunks_can_be_repeated_and_resumed_but_leave_no_hole(gateway):
@@ -46,7 +49,7 @@ def test_chunks_can_be_repeated_and_resumed_but_leave_no_hole(gateway):
     assert announce(stamp="1")["received"] == 900
     assert announce()["url"] != announce()["url"]
     assert "Only 900 bytes" in gateway.put(f"{url}?offset=901", b"x").json()["detail"]
-    assert "past the file's size" in gateway.put(f"{url}?offset=900", RECORDING).json()["detail"]
+    assert "longer than it was said" in gateway.put(f"{url}?offset=900", RECORDING).json()["detail"]
     assert gateway.put(f"{url}?offset=900").status_code == 411
     for _ in range(2):
         assert gateway.put(f"{url}?offset=800", RECORDING[800:]).json()["state"] == "checking"

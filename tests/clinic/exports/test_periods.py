@@ -1,11 +1,13 @@
 import pandas as pd
 import pytest
+from django.core.management import CommandError
 
 from clinic.exports.dataset import Dataset
 from clinic.exports.tables import TABLE
 from clinic.models import AnalysisPeriod, AuditEntry, Study
 from clinic.pipeline import marking
 from medstate import reliability
+from medstate.endpoints import Period
 
 WEEK = {"name": "Week 1", "first_day": 0, "last_day": 6, "min_valid_days": 4, "min_usable_h": 8}
 
@@ -21,7 +23,7 @@ def test_periods_are_checked_changed_and_removed(nurse, post, read):
         ({"last_day": 5}, "at least 3 days"),
         ({"min_valid_days": 8}, "from 3 to the period's 7"),
         ({"min_usable_h": 17}, "from 1 to the 16"),
-        ({"last_day": 10**9}, "Nothing was saved"),
+        ({"last_day": 10**9}, "within days -365 to 3650"),
     ]:
         assert said in post("new_period", pk, **later | wrong)
     period = AnalysisPeriod.objects.get()
@@ -29,6 +31,26 @@ def test_periods_are_checked_changed_and_removed(nurse, post, read):
     assert "Week 2 was removed" in post("period", period.pk, remove="", why="Amendment 3")
     trail = AuditEntry.objects.filter(kind="analysis period").order_by("pk")
     assert [entry.reason for entry in trail[1:]] == ["Amendment 2", "Amendment 3"]
+
+
+def test_a_study_folder_names_the_first_periods(folder, run):
+    description = folder / "study.toml"
+    original = description.read_text()
+
+    def imported(days):
+        description.write_text(f'{original}\n[[periods]]\nname = "Baseline"\n{days}\n')
+        return run("import_study", folder)
+
+    for days, said in [
+        ("first_day = 0", "Baseline has no last_day"),
+        ("first_day = 0\nlast_day = 2026-01-01", "last_day must be a number"),
+        ("first_day = 0\nlast_day = 1", "the period Baseline: A period lasts at least 3"),
+    ]:
+        with pytest.raises(CommandError, match=said):
+            imported(days)
+    assert "1 period" in imported("first_day = 0\nlast_day = 6\nmin_usable_h = 7.5")
+    assert "stored periods differ" in imported("first_day = 0\nlast_day = 13")
+    assert AnalysisPeriod.objects.get().describe() == Period("Baseline", 0, 6, 3, 7.5)
 
 
 def test_endpoints_follow_from_their_days_and_ignore_a_renewed_baseline(
@@ -51,6 +73,9 @@ def test_endpoints_follow_from_their_days_and_ignore_a_renewed_baseline(
     assert table("days").baseline_from.nunique() == 2
     assert table("endpoints").equals(before)
 
+    study.participants.filter(code="HC1").update(withdrawn="2026-01-09")
+    assert "Withdrew" in read("endpoints", study.pk)
+
     study.participants.update(group="PD")
     monkeypatch.setattr(reliability, "MIN_PEOPLE", 2)
-    assert "(at most" in read("endpoints", study.pk)
+    assert "(at most" in read("reliability", study.pk)

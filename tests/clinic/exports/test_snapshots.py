@@ -9,6 +9,7 @@ from django.db import transaction
 
 from clinic.exports import archive
 from clinic.models import AuditEntry, Localiser, Participant, Snapshot, Study, Upload, User
+from clinic.pipeline import marking
 from clinic.services import homes, snapshots, uploads
 from localisation.errors import InputError
 
@@ -30,7 +31,10 @@ def test_same_bytes_after_an_upload_a_retraction_and_retraining(
     study = Study.objects.get()
     assert "out of date" in post("exports", study.pk, name="Interim", formats="csv")
     run("nightly")
-    assert "Interim is locked" in post("exports", study.pk, name="Interim", formats=["csv", "fhir"])
+    assert "is being locked" in post("exports", study.pk, name="Interim", formats=["csv", "fhir"])
+    assert "locked already" in post("exports", study.pk, name="Interim", formats="csv")
+    run("nightly", "--only=snapshots")
+    assert Snapshot.objects.get().locked_by == User.objects.get()
     files = list(Snapshot.objects.get().files.all())
     locked = [fetch(client, file).getvalue() for file in files]
     assert [hashlib.sha256(one).hexdigest() for one in locked] == [one.checksum for one in files]
@@ -48,6 +52,18 @@ def test_same_bytes_after_an_upload_a_retraction_and_retraining(
     assert export()["transitions.csv"] != then["transitions.csv"]
     assert [fetch(client, file).getvalue() for file in files] == locked
     assert "never used twice" in post("exports", study.pk, name=" interim", formats="csv")
+
+
+def test_the_page_says_why_a_job_did_not_lock_and_the_command_can(nurse, run, post, read):
+    study = Study.objects.get()
+    post("exports", study.pk, name="Final", formats="fhir")
+    marking.mark_study(study)
+    run("nightly", "--only=snapshots")
+    assert "Final was not locked" in read("exports", study.pk)
+    assert not Snapshot.objects.exists()
+    said = run("snapshot", study.name, "Final", "--format=fhir", "--even-if-behind")
+    assert Snapshot.objects.get(out_of_date=1).files.get().checksum in said
+    assert "was not locked" not in read("exports", study.pk)
 
 
 def test_erasure_voids_only_the_snapshots_that_held_the_person(nurse, client, read):
