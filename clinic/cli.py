@@ -12,6 +12,7 @@ lazy from django.core.exceptions import ImproperlyConfigured
 lazy from django.core.management import execute_from_command_line, get_commands, load_command_class
 lazy from django.db import OperationalError
 
+lazy from clinic.allocator import keep_freed_memory
 lazy from clinic.database import migrate
 
 USAGE = """\
@@ -35,6 +36,7 @@ These two need no database, and store nothing but what they write to --out:
 Everything is stored in the folder HOMEGAIT_DATA, or else in your user data folder."""
 
 _STANDALONE = {"evaluate", "environment"}
+_READ_RECORDINGS = {"import_study", "nightly"}
 _NEED_NO_TABLES = {"check", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 
 
@@ -55,6 +57,8 @@ def _run(arguments: list[str]) -> None:
     # Searching the libraries' objects for garbage, as they load and at exit, takes a second.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    if arguments[0] in _READ_RECORDINGS:
+        keep_freed_memory()
     if arguments[0] in _STANDALONE:
         settings.configure()  # ours would make the data folder
         load_command_class("clinic", arguments[0]).run_from_argv(["homegait", *arguments])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy.signal import correlate
+lazy from scipy.signal import correlate
 
 from localisation import features
 from localisation.features import SECOND
