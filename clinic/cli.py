@@ -21,7 +21,7 @@ usage: homegait COMMAND [options]
   demo             simulate a small study, analyse it, and serve it
   import_study     import a study folder
   nightly          do all the work that is out of date
-  export           write a study's results as CSV, with a manifest
+  export           write a study's results as files, with a manifest
   snapshot         lock a study's exports, so that they never change
   retrain          learn a home again from its present labels
   serve            serve the site on this machine
