@@ -1,7 +1,4 @@
-"""Seats that the labels never covered, which can sound like the hall between the rooms.
-
-The published network does not make this mistake, because it learns that a hall means walking.
-"""
+"""Seats that the labels never covered, which can sound like the hall between the rooms."""
 
 import numpy as np
 
