@@ -6,8 +6,6 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import environ
-from celery.schedules import ParseException, crontab
-from django.core.exceptions import ImproperlyConfigured
 from django.utils.csp import CSP
 
 from clinic.data_folder import data_folder, database_file, secret_key
@@ -172,33 +170,6 @@ DEFAULT_FROM_EMAIL = env.str("HOMEGAIT_EMAIL_FROM", "homegait@localhost")
 
 TIME_ZONE = "UTC"
 USE_I18N = False
-
-CELERY_BROKER_URL = env.str("REDIS_URL", "redis://127.0.0.1:6379/0")
-CELERY_BROKER_TRANSPORT_OPTIONS = {"visibility_timeout": 6 * 3600}  # longer than any task
-CELERY_TASK_ACKS_LATE = True
-CELERY_TASK_REJECT_ON_WORKER_LOST = True
-CELERY_TASK_IGNORE_RESULT = True
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_TIMEZONE = "UTC"
-CELERY_BEAT_SCHEDULE_FILENAME = str(DATA / "beat-schedule")
-try:
-    _schedule = crontab.from_string(env.str("HOMEGAIT_SCHEDULE", "0 2 * * *"))
-except (ValueError, ParseException) as error:
-    raise ImproperlyConfigured(
-        "HOMEGAIT_SCHEDULE must be a crontab line, like 0 2 * * *"
-    ) from error
-CELERY_BEAT_SCHEDULE = {
-    "night": {"task": "clinic.tasks.start_night", "schedule": _schedule},
-    **{
-        lane: {
-            "task": "clinic.tasks.catch_up",
-            "args": [lane],
-            "schedule": every_s,
-            "options": {"expires": every_s},
-        }
-        for lane, every_s in {"uploads": 5, "training": 10, "snapshots": 10, "results": 20}.items()
-    },
-}
 
 # With debug off, Django would only mail its errors, to nobody.
 LOGGING = {
