@@ -167,6 +167,8 @@ MAILERS = {
     "default": {"BACKEND": _mail["EMAIL_BACKEND"], "OPTIONS": _smtp if _smtp["host"] else _files}
 }
 DEFAULT_FROM_EMAIL = env.str("HOMEGAIT_EMAIL_FROM", "homegait@localhost")
+OPERATOR_EMAILS = env.list("HOMEGAIT_OPERATOR_EMAIL", default=[])
+METRICS_TOKEN = env.str("HOMEGAIT_METRICS_TOKEN", "")
 
 TIME_ZONE = "UTC"
 USE_I18N = False
