@@ -34,7 +34,8 @@ def actor(user: Any = None) -> dict[str, Any]:
         name = user.get_username() if user else _server_account()
         program = Path(sys.argv[0]).name.replace("__main__.py", "homegait")
         through = " ".join([program, *sys.argv[1:2]])
-    return {"user_id": user and user.pk, "username": name, "through": through}
+    address = request.META.get("REMOTE_ADDR", "") if request else ""
+    return {"user_id": user and user.pk, "username": name, "through": through, "address": address}
 
 
 def reason() -> str:

@@ -4,8 +4,11 @@ import os
 from datetime import timedelta
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 from django.utils.csp import CSP
 
 from clinic.data_folder import data_folder, database_file, secret_key
@@ -19,7 +22,23 @@ DATA = data_folder()
 
 DEBUG = False
 SECRET_KEY = env.str("HOMEGAIT_SECRET_KEY", "") or secret_key(DATA)
-ALLOWED_HOSTS = env.list("HOMEGAIT_HOSTS", default=["127.0.0.1", "localhost"])
+
+SITE_URL = env.str("HOMEGAIT_URL", "http://127.0.0.1:8000").rstrip("/")
+_site = urlsplit(SITE_URL)
+if _site.scheme not in ("http", "https") or not _site.hostname:
+    raise ImproperlyConfigured("HOMEGAIT_URL must be an address, like https://gait.example.org")
+ALLOWED_HOSTS = [_site.hostname, "127.0.0.1", "localhost", *env.list("HOMEGAIT_HOSTS", default=[])]
+
+# The site speaks plain HTTP. So an https address means that a proxy stands before it, and that
+# nobody else can reach it to forge the proxy's headers.
+BEHIND_PROXY = _site.scheme == "https"
+if BEHIND_PROXY:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = ["^health/$", "^metrics$"]  # asked from beside the site
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    CSRF_TRUSTED_ORIGINS = [f"https://{_site.netloc}"]
 
 if env.str("DATABASE_URL", ""):
     DATABASES = {"default": env.db("DATABASE_URL")}
@@ -39,10 +58,19 @@ else:
 MEDIA_ROOT = DATA / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
-STORAGES = {
+STORAGES: dict[str, dict[str, Any]] = {
     "default": {"BACKEND": "clinic.storage.WholeFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if env.str("HOMEGAIT_S3_BUCKET", ""):
+    # With one of these missing, boto3 would look for Amazon and its credentials instead.
+    _names = {"bucket_name": "BUCKET", "endpoint_url": "URL"}
+    _names |= {"access_key": "ACCESS_KEY", "secret_key": "SECRET_KEY"}
+    _bucket = {option: env.str(f"HOMEGAIT_S3_{name}", "") for option, name in _names.items()}
+    if _unset := [f"HOMEGAIT_S3_{_names[option]}" for option in _names if not _bucket[option]]:
+        raise ImproperlyConfigured(f"HOMEGAIT_S3_BUCKET also needs {', '.join(_unset)}.")
+    _bucket["region_name"] = env.str("HOMEGAIT_S3_REGION", "") or "us-east-1"
+    STORAGES["default"] = {"BACKEND": "clinic.s3.BucketStorage", "OPTIONS": _bucket}
 
 INSTALLED_APPS = [
     "django_otp",  # first, so that clinic can take its pages out of the admin
@@ -60,9 +88,11 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",  # only static files
 ]
 MIDDLEWARE = [
+    *["clinic.web.proxy.use_forwarded_address"] * BEHIND_PROXY,
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "clinic.web.request_log.log_requests",
     "clinic.web.limits.limit_size",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -150,7 +180,6 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
 }
 
-SITE_URL = env.str("HOMEGAIT_URL", "http://127.0.0.1:8000").rstrip("/")
 SENDS_EMAIL = bool(env.str("HOMEGAIT_EMAIL_URL", ""))
 _mail = env.email_url_config(env.str("HOMEGAIT_EMAIL_URL", "") or "dummymail://")
 _smtp = {
@@ -166,6 +195,8 @@ _files = {"file_path": _mail["EMAIL_FILE_PATH"]} if _mail["EMAIL_FILE_PATH"] els
 MAILERS = {
     "default": {"BACKEND": _mail["EMAIL_BACKEND"], "OPTIONS": _smtp if _smtp["host"] else _files}
 }
+if not SENDS_EMAIL:
+    SILENCED_SYSTEM_CHECKS.append("mail.E001")  # which asks for a mail server
 DEFAULT_FROM_EMAIL = env.str("HOMEGAIT_EMAIL_FROM", "homegait@localhost")
 OPERATOR_EMAILS = env.list("HOMEGAIT_OPERATOR_EMAIL", default=[])
 METRICS_TOKEN = env.str("HOMEGAIT_METRICS_TOKEN", "")
@@ -173,13 +204,19 @@ METRICS_TOKEN = env.str("HOMEGAIT_METRICS_TOKEN", "")
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-# With debug off, Django would only mail its errors, to nobody.
+LOGGING_CONFIG = "clinic.logs.configure"
+_console = {"handlers": ["console"], "propagate": False}
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
     "loggers": {
-        name: {"handlers": ["console"], "level": "ERROR", "propagate": False}
-        for name in ("django", "axes")
+        # With debug off, Django would only mail its errors, to nobody.
+        "django": {**_console, "level": "ERROR"},
+        "axes": {**_console, "level": "ERROR"},
+        "py.warnings": _console,
+        "clinic": {"level": "INFO"},  # for a worker's log, or `nightly -v 2`
+        "clinic.web.request_log": {**_console, "level": "INFO" if BEHIND_PROXY else "ERROR"},
     },
 }

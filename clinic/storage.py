@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import sys
 import uuid
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
@@ -43,6 +45,8 @@ def copying(source: Path, target: Path) -> Iterator[Future[str]]:
     stopped = Event()
 
     def copy() -> str:
+        if source == target:
+            return checksum_of(source)
         digest = hashlib.sha256()
         with source.open("rb") as reader, target.open("wb") as writer:
             while not stopped.is_set() and (block := reader.read(2**22)):
@@ -62,8 +66,8 @@ def copying(source: Path, target: Path) -> Iterator[Future[str]]:
 
 
 def store(checksum: str, content: File) -> None:
-    if not default_storage.exists(_name(checksum)):
-        default_storage.save(_name(checksum), content)
+    if not default_storage.exists(name_of(checksum)):
+        default_storage.save(name_of(checksum), content)
 
 
 def read(checksum: str) -> bytes:
@@ -72,12 +76,34 @@ def read(checksum: str) -> bytes:
 
 
 def opened(checksum: str) -> File:
-    return default_storage.open(_name(checksum))
+    return default_storage.open(name_of(checksum))
 
 
 def remove(checksum: str) -> None:
-    default_storage.delete(_name(checksum))
+    default_storage.delete(name_of(checksum))
 
 
-def _name(checksum: str) -> str:
+def name_of(checksum: str) -> str:
     return f"{checksum[:2]}/{checksum}"
+
+
+def listing(folder: str) -> tuple[list[str], list[str]]:
+    """Return a folder's folders and files. As in a bucket, one that is not there is empty."""
+    try:
+        return default_storage.listdir(folder)
+    except FileNotFoundError:
+        return [], []
+
+
+def remove_folder(folder: str) -> None:
+    for name in listing(folder)[1]:
+        default_storage.delete(f"{folder}/{name}")
+    default_storage.delete(folder)
+
+
+def has_room_for(size: int) -> bool:
+    """A bucket does not tell, and so is taken to have room."""
+    if not isinstance(default_storage, FileSystemStorage):
+        return True
+    folder = Path(settings.MEDIA_ROOT)
+    return shutil.disk_usage(folder if folder.exists() else settings.DATA).free >= size

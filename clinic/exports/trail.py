@@ -12,7 +12,7 @@ from localisation.tidy import inert
 _NUMBERS = ("id", "user_id", "participant_id", "row", "erasure")
 _COLUMNS = (
     *("id", "time", "user_id", "username", "action", "participant_id", "participant_code"),
-    *("kind", "row", "subject", "old", "new", "reason", "through", "erasure"),
+    *("kind", "row", "subject", "old", "new", "reason", "through", "address", "erasure"),
 )
 _AT_ONCE = 5000
 

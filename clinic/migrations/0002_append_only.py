@@ -10,7 +10,7 @@ from django.db import migrations
 TABLE = "clinic_auditentry"
 KEPT = (
     *("id", "time", "user_id", "username", "study_id", "participant_id", "participant_code"),
-    *("action", "kind", "row", "through"),
+    *("action", "kind", "row", "through", "address"),
 )
 REFUSAL = "'The audit trail is append only'"
 

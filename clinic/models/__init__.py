@@ -28,7 +28,7 @@ from clinic.models.revisions import DayRevision, RevisionCounter
 from clinic.models.sheets import Sheet
 from clinic.models.studies import ROLES, Invitation, Membership, Study, User
 from clinic.models.tokens import Token
-from clinic.models.uploads import Segment, Upload
+from clinic.models.uploads import Chunk, Segment, Upload
 from clinic.models.walks import Walk
 
 __all__ = [
@@ -39,6 +39,7 @@ __all__ = [
     "AnalysisPeriod",
     "Assignment",
     "AuditEntry",
+    "Chunk",
     "Comparison",
     "Correction",
     "Day",

@@ -40,6 +40,7 @@ class AuditEntry(models.Model):
     new = models.JSONField(null=True, encoder=DjangoJSONEncoder, help_text="By field.")
     reason = models.TextField(blank=True)
     through = models.TextField(blank=True, help_text="The name of the page, or the command.")
+    address = models.CharField(max_length=100, blank=True, help_text="Of the browser or script.")
     erasure = models.BigIntegerField(null=True, help_text="The entry that emptied this one.")
 
     class Meta:

@@ -1,10 +1,8 @@
 """Recording files as they came, and whose each part of them is."""
 
 from datetime import datetime, timedelta
-from pathlib import Path
 from typing import Self
 
-from django.conf import settings
 from django.db import models
 
 from clinic.models.audited import Audited, Trail
@@ -63,16 +61,23 @@ class Upload(Audited):
         return self.name
 
     @property
-    def incoming(self) -> Path:
-        """Where its bytes wait until they have been checked."""
-        return settings.DATA / "incoming" / str(self.pk) / "file"
-
-    @property
     def received(self) -> int:
-        return self.incoming.stat().st_size if self.incoming.exists() else 0
+        return self.chunks.aggregate(end=models.Max("end", default=0))["end"]
 
     def surveyed(self) -> dict[str, Survey]:
         return {source: Survey(**fields) for source, fields in sorted(self.surveys.items())}
+
+
+class Chunk(models.Model):
+    """Bytes of an upload that has not been stored yet. See clinic.services.chunks."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="chunks")
+    start = models.PositiveBigIntegerField()
+    end = models.PositiveBigIntegerField()
+    checksum = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return f"{self.upload} from byte {self.start}"
 
 
 class SegmentQuerySet(models.QuerySet["Segment"]):

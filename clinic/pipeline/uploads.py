@@ -2,15 +2,16 @@
 
 import shutil
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
-from django.db import transaction
+from django.conf import settings
 
 from clinic import storage
 from clinic.models import Assignment, Job, Segment, Study, Upload, Walk
 from clinic.pipeline import marking
 from clinic.pipeline.stage import Stage
-from clinic.services import intake, labels, localisers, ownership
+from clinic.services import chunks, intake, labels, localisers, ownership
 from localisation.errors import InputError
 from localisation.home import find_name
 from medstate.wearables import MAX_WEARABLES
@@ -34,9 +35,11 @@ class UploadStage(Stage[intake.StagedFile | InputError | None]):
             return None
         homes = [upload.home] if upload.home else [*upload.study.homes.prefetch_related("setups")]
         gateways = {*home.gateways for home in homes}
-        request = intake.Request(upload.incoming, upload.timezone, upload.start, gateways, None)
+        _remove_abandoned_scratch()
         try:
-            with intake.scratch_folder(upload.incoming.with_name("scratch")) as scratch:
+            with intake.scratch_folder(_scratch() / str(upload.pk)) as scratch:
+                file = chunks.join(upload, scratch / "file")
+                request = intake.Request(file, upload.timezone, upload.start, gateways, None)
                 staged = intake.stage(request, upload.study, scratch)
                 ownership.check_heard_in(homes, staged.report["gateways"])
                 staged.keep_files()
@@ -57,7 +60,7 @@ class UploadStage(Stage[intake.StagedFile | InputError | None]):
             upload.state = Upload.State.REPEAT if upload.original else Upload.State.STORED
             upload.checksum, upload.report = result.checksum, result.report
             self._keep(upload.original or upload, result)
-            transaction.on_commit(lambda: shutil.rmtree(upload.incoming.parent, ignore_errors=True))
+            chunks.remove(upload.pk)
         upload.save()
         return ""
 
@@ -131,6 +134,17 @@ class WearersStage(Stage[tuple[list[Segment], str]]):
             marking.mark_contested(upload)
             marking.hurry(upload.study)
         return ""
+
+
+def _scratch() -> Path:
+    return settings.DATA / "checking"
+
+
+def _remove_abandoned_scratch() -> None:
+    """A worker was killed here, and its upload has since been checked elsewhere, or discarded."""
+    for folder in _scratch().glob("[0-9]*"):
+        if not Upload.objects.filter(pk=folder.name, state=Upload.State.CHECKING).exists():
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _shares(segments: Iterable[Segment]) -> set[tuple[Any, ...]]:

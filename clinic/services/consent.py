@@ -1,6 +1,5 @@
 """Withdrawing a participant, and erasing them."""
 
-import shutil
 from datetime import date, timedelta
 from functools import partial
 
@@ -81,8 +80,6 @@ def erase(person: Participant, user: User, reason: str) -> AuditEntry:
     marking.mark_days_of_home(home)
     for checksum in files:
         transaction.on_commit(partial(storage.remove, checksum))
-    for folder in cut.folders:
-        transaction.on_commit(partial(shutil.rmtree, folder, ignore_errors=True))
     return entry
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 
 from django.core.files.base import ContentFile
 from django.db.models import Q
@@ -11,7 +10,7 @@ from django.utils import timezone
 from clinic import storage
 from clinic.models import LabelSet, Participant, Segment, Upload, User
 from clinic.pipeline import marking
-from clinic.services import ownership
+from clinic.services import chunks, ownership
 from localisation import intervals
 from localisation.home import find_name
 from localisation.recording import Recording
@@ -29,7 +28,6 @@ class Cut:
     shared: set[int] = field(default_factory=set)  # those of them that stay, for others
     originals: set[str] = field(default_factory=set)
     pieces: set[str] = field(default_factory=set)
-    folders: list[Path] = field(default_factory=list)
 
 
 def cut_out(person: Participant, user: User) -> Cut:
@@ -135,7 +133,7 @@ def _keep_only(upload: Upload, source: str, rest: Sequence[Segment], mixed: set[
 
 def _remove(upload: Upload, cut: Cut) -> None:
     cut.uploads.add(upload.pk)
-    cut.folders.append(upload.incoming.parent)
+    chunks.remove(upload.pk)
     cut.pieces |= set(upload.segments.values_list("checksum", flat=True))
     LabelSet.objects.filter(versions__upload=upload).delete()
     _remove_repeats(upload, cut)

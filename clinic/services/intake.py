@@ -92,11 +92,11 @@ class _Movable(File):
 def scratch_folder(folder: Path) -> Iterator[Path]:
     """Its user holds a lock, so whatever is there already was left by one that was killed."""
     shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(mode=0o700)
+    folder.mkdir(mode=0o700, parents=True)
     try:
         yield folder
     finally:
-        shutil.rmtree(folder)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def stage(request: Request, study: Study | None, scratch: Path) -> StagedFile:
@@ -112,7 +112,7 @@ def stage(request: Request, study: Study | None, scratch: Path) -> StagedFile:
         if _wanted(request, upload.report) <= stored:
             return StagedFile(upload.size, upload.report, upload.checksum)
 
-    copy = scratch / uuid.uuid4().hex
+    copy = path if path.parent == scratch else scratch / uuid.uuid4().hex  # one there is ours
     with (
         storage.copying(path, copy) as checksum,
         open_recording(path, zone, request.gateways, request.start) as file,

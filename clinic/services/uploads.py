@@ -1,26 +1,27 @@
 """What staff do with a recording on a page: send it, move it, retract it or discard it."""
 
-import os
 import shutil
 from datetime import datetime, timedelta
 from io import Reader
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from clinic import storage
 from clinic.models import Home, Job, Participant, Study, Upload, User
 from clinic.pipeline import marking
-from clinic.services import labels, localisers, ownership
+from clinic.services import chunks, labels, localisers, ownership
 from localisation.errors import InputError
 from localisation.readers.batches import MAX_BYTES, check_beginning
 from localisation.readers.layouts import lacks_a_layout
 
 MAX_UNFINISHED = 2000
 KEPT_UNUSED = timedelta(30)
-_ROOM_NEEDED = 3  # times its size: as it came, a copy for the store, and its sorted rows
+_ROOM_NEEDED = 3  # times its size: its chunks, the whole, and its sorted rows
 _UNUSED = (Upload.State.RECEIVING, Upload.State.REFUSED, Upload.State.REPEAT)
 
 
@@ -45,11 +46,9 @@ def begin(study: Study, user: User, name: str, size: int, stamp: str, **said: An
         raise InputError(f"is larger than the limit of {MAX_BYTES // 2**30} GiB")
     if unfinished.count() >= MAX_UNFINISHED:
         raise InputError(f"must wait: {MAX_UNFINISHED} uploads are unfinished; discard some")
-    if shutil.disk_usage(settings.DATA).free < _ROOM_NEEDED * size:
+    if not storage.has_room_for(_ROOM_NEEDED * size):
         raise InputError("does not fit on the server's disk; tell whoever runs the server")
-    upload = study.uploads.create(state=Upload.State.RECEIVING, **file, **said)
-    _remove_bytes(upload)
-    return upload
+    return study.uploads.create(state=Upload.State.RECEIVING, **file, **said)
 
 
 def receive(upload: Upload, offset: int, length: int, chunk: Reader[bytes]) -> None:
@@ -62,24 +61,20 @@ def receive(upload: Upload, offset: int, length: int, chunk: Reader[bytes]) -> N
         raise InputError("is longer than it was said to be")
     if not length:
         raise InputError("was sent an empty chunk")
-    upload.incoming.parent.parent.mkdir(mode=0o700, exist_ok=True)
-    upload.incoming.parent.mkdir(exist_ok=True)
-    upload.incoming.touch(mode=0o600)
-    with upload.incoming.open("rb+") as file:
-        file.seek(offset)
+    with NamedTemporaryFile() as file:
         shutil.copyfileobj(chunk, file)
         file.flush()
-        os.fsync(file.fileno())
-    receiving = Upload.objects.filter(pk=upload.pk, state=Upload.State.RECEIVING)
-    if upload.received == upload.size:
-        with transaction.atomic():
-            if receiving.update(state=Upload.State.CHECKING):
-                marking.mark_upload(upload)
-    elif not offset:  # so that nobody waits for gigabytes to hear that the file is the wrong one
-        try:
-            check_beginning(upload.incoming, lacks_a_layout)
-        except InputError as error:
-            receiving.update(state=Upload.State.REFUSED, problem=str(error))
+        chunks.add(upload, offset, Path(file.name))
+        receiving = Upload.objects.filter(pk=upload.pk, state=Upload.State.RECEIVING)
+        if upload.received == upload.size:
+            with transaction.atomic():
+                if receiving.update(state=Upload.State.CHECKING):
+                    marking.mark_upload(upload)
+        elif not offset:  # so that nobody waits for gigabytes to hear that it is the wrong file
+            try:
+                check_beginning(Path(file.name), lacks_a_layout)
+            except InputError as error:
+                receiving.update(state=Upload.State.REFUSED, problem=str(error))
     upload.refresh_from_db(fields=["state", "problem"])
 
 
@@ -132,17 +127,14 @@ def discard(upload: Upload) -> None:
     """Forget a file of which nothing was stored."""
     stuck = Q(state=Upload.State.CHECKING, jobs__state=Job.State.FAILED)
     if Upload.objects.filter(Q(state__in=_UNUSED) | stuck, pk=upload.pk).delete()[0]:
-        _remove_bytes(upload)
+        chunks.remove(upload.pk)
 
 
 def discard_old() -> None:
     old = Upload.objects.filter(uploaded_at__lt=timezone.now() - KEPT_UNUSED)
     for upload in old.filter(state__in=_UNUSED):
         discard(upload)
-
-
-def _remove_bytes(upload: Upload) -> None:
-    shutil.rmtree(upload.incoming.parent, ignore_errors=True)
+    chunks.remove_strays()
 
 
 def _note(upload: Upload, user: User, words: str) -> None:

@@ -57,7 +57,7 @@ def test_only_what_can_be_computed_again_or_is_itself_a_log_is_not_audited():
     unaudited = {
         m.__name__ for m in apps.all_models["clinic"].values() if not issubclass(m, Audited)
     }
-    computed = """Analysis Comparison Day DayFinding DayRevision Gap Job LongCrossing
+    computed = """Analysis Chunk Comparison Day DayFinding DayRevision Gap Job LongCrossing
         ParticipantFinding RevisionCounter Segment StoredCourse Transition Visit Window
         WindowFinding"""
     others = {"AlertEvent", "AuditEntry", "Correction", "PseudonymKey"}

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from django.db.models import Sum
 
+from clinic import storage
 from clinic.models import Day, Home, Job, Labels, Localiser, Participant, Setup, Study, Upload
 
 RSSI = "recordings/PD1-left/2025-06-03-rssi.parquet"
@@ -59,7 +60,8 @@ def test_an_upload_resumes_and_a_chunk_may_come_twice(client, nurse, folder, run
     assert client.put(f"{chunks}?offset=1500", data[1500:]).json()["done"]
     run("nightly", "--only=uploads")
     upload = Upload.objects.get(stamp="1")
-    assert (upload.state, upload.incoming.parent.exists()) == (Upload.State.STORED, False)
+    assert upload.state == Upload.State.STORED and not upload.chunks.exists()
+    assert not storage.listing(f"incoming/{upload.pk}")[1]
     assert "limit of 100 GiB" in client.post(address, said | {"size": 2**40}).json()["problem"]
 
 
@@ -80,9 +82,9 @@ def test_a_bad_file_is_refused_with_its_cause_and_nothing_is_stored(
     (tmp_path / "bad.csv").write_bytes(data)
     upload = send(tmp_path / "bad.csv", "PD1")
     assert cause in read("upload", upload.pk)
-    assert not upload.segments.exists() and not settings.MEDIA_ROOT.exists()
+    assert not upload.segments.exists() and not any(settings.MEDIA_ROOT.glob("??/*"))
     post("upload", upload.pk, action="discard")
-    assert not Upload.objects.exists() and not upload.incoming.exists()
+    assert not Upload.objects.exists() and not any(settings.MEDIA_ROOT.glob("incoming/*"))
 
 
 def test_a_large_wrong_file_is_refused_by_its_first_chunk(nurse, send, tmp_path):

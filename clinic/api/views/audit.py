@@ -23,7 +23,7 @@ class AuditEntrySerializer(serializers.ModelSerializer[AuditEntry]):
         model = AuditEntry
         fields = (
             *("id", "time", "username", "action", "participant_code", "kind", "row", "subject"),
-            *("old", "new", "reason", "through", "erasure", "simulated"),
+            *("old", "new", "reason", "through", "address", "erasure", "simulated"),
         )
 
 

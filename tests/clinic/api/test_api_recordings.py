@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from clinic.api.urls import _study
 from clinic.models import AuditEntry, Study, Upload
+from clinic.services import chunks
 
 # Just after midnight on 3 June in the home, and before it in UTC.
 RECORDING = b"timestamp,wearable,gateway,rssi\n" + b"".join(
@@ -39,7 +40,7 @@ def test_a_whole_file_is_stored_once_and_found_by_its_person_and_day(gateway, sc
     assert list(viewed) == ["PD1", "PD1"]
 
 
-def test_chunks_can_be_repeated_and_resumed_but_leave_no_hole(gateway):
+def test_chunks_can_be_repeated_and_resumed_but_leave_no_hole(gateway, tmp_path):
     def announce(**more):
         said = {"name": "a.csv", "size": len(RECORDING), **more}
         return gateway.post("recordings/", said, "application/json").json()
@@ -53,7 +54,7 @@ def test_chunks_can_be_repeated_and_resumed_but_leave_no_hole(gateway):
     assert gateway.put(f"{url}?offset=900").status_code == 411
     for _ in range(2):
         assert gateway.put(f"{url}?offset=800", RECORDING[800:]).json()["state"] == "checking"
-    assert Upload.objects.get(stamp="1").incoming.read_bytes() == RECORDING
+    assert chunks.join(Upload.objects.get(stamp="1"), tmp_path / "whole").read_bytes() == RECORDING
 
 
 def test_a_file_that_cannot_be_taken_is_refused_with_the_reason(gateway):
