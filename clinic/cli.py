@@ -7,6 +7,7 @@ import sys
 from importlib.metadata import version
 
 lazy import django
+lazy from botocore.exceptions import BotoCoreError, ClientError
 lazy from django.conf import settings
 lazy from django.core.exceptions import ImproperlyConfigured
 lazy from django.core.management import execute_from_command_line, get_commands, load_command_class
@@ -26,6 +27,9 @@ usage: homegait COMMAND [options]
   retrain          learn a home again from its present labels
   serve            serve the site on this machine
   createsuperuser  make an account that can sign in
+  backup           copy the database and its files to a new folder
+  restore          restore a backup into an empty database
+  verify           check the stored files against their checksums
 
 These two need no database, and store nothing but what they write to --out:
 
@@ -37,7 +41,7 @@ Everything is stored in the folder HOMEGAIT_DATA, or else in your user data fold
 
 _STANDALONE = {"evaluate", "environment"}
 _READ_RECORDINGS = {"import_study", "nightly"}
-_NEED_NO_TABLES = {"check", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
+_NEED_NO_TABLES = {"check", "makemigrations", "migrate", "restore", "showmigrations", "sqlmigrate"}
 
 
 def main() -> None:
@@ -74,3 +78,5 @@ def _run(arguments: list[str]) -> None:
         sys.exit(str(error))
     except OperationalError as error:
         sys.exit(f"The database cannot be used: {error}")
+    except (BotoCoreError, ClientError) as error:
+        sys.exit(f"The file store cannot be used: {error}")
