@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import Error, OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock, Timeout
 
@@ -96,6 +96,16 @@ def _write_at_last(write: Callable[[], object]) -> None:
         logger.exception("A write that had to wait was lost")
     finally:
         connection.close()
+
+
+def answers() -> bool:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error:
+        connection.close()  # so that the next use connects afresh
+        return False
+    return True
 
 
 def migrate() -> None:

@@ -1,43 +1,89 @@
-"""The nightly work as Celery tasks. The database, not the broker, knows what is left to do."""
+"""The work as Celery tasks. The database, not the broker, knows what is left to do.
+
+Any task may be lost, or delivered twice. Only `run_job` does slow work, on its stage's queue.
+"""
 
 import logging
 
-from clinic.celery import app
+from clinic.celery import NIGHT, QUICK, SLOW, app, queue_lengths
+from clinic.database import lock
 from clinic.models import Job, Study
+from clinic.models.jobs import JobQuerySet
 from clinic.pipeline import night, runner
-from clinic.services.digests import send_digests
+from clinic.services import nights
+
+# Redis serves the lowest first. Beat's tasks have 0, so they never wait behind jobs.
+_AWAITED, _NEXT_FILE, _TONIGHT = 3, 6, 9
 
 logger = logging.getLogger(__name__)
 
 
 @app.task
-def start_night() -> None:
-    runner.reopen_work(given_up=False)
-    # Whatever an earlier night left unfinished may have been lost with the broker or a worker.
-    Job.objects.unfinished().update(state=Job.State.WAITING)
-    for study_id in Study.objects.values_list("pk", flat=True):
-        _queue_next(study_id)
+def watch() -> None:
+    """Start a night that is due, send again what may be lost, and report a night that is late."""
+    nights.alert_operators()
+    with lock("night"):
+        last = nights.last_start()
+        if not last or NIGHT.is_due(last).is_due:
+            night.begin()
+    _send_lost()
+    queue_work()
 
 
 @app.task
-def catch_up(lane: str) -> None:
-    night.run_hurried(lane)
+def start_night() -> None:
+    with lock("night"):
+        night.begin()
+    queue_work()
+
+
+@app.task
+def queue_work() -> None:
+    for study_id in Study.objects.values_list("pk", flat=True):
+        _queue_next(study_id)
+    nights.close_finished()
 
 
 @app.task
 def run_job(job_id: int, study_id: int) -> None:
-    """Train one localiser, or analyse one participant's day, or one study."""
-    runner.run(job_id)
+    runner.run(job_id, wait=False)
     _queue_next(study_id)
+    nights.close_finished()
 
 
 def _queue_next(study_id: int) -> None:
-    """Queue what waits in the study's earliest unfinished stage. After the last, send its email."""
-    unfinished = runner.next_stage(Job.objects.of_results().filter(study=study_id))
-    if not unfinished.exists():
-        for failure in send_digests(study_id):
+    """Queue what pages asked for and, if they are wanted now, the next stage of results."""
+    jobs = Job.objects.filter(study=study_id)
+    _send_waiting(jobs.filter(stage=Job.Stage.UPLOAD), _NEXT_FILE)
+    _send_waiting(jobs.filter(stage__gt=Job.Stage.UPLOAD, stage__lt=Job.Stage.LOCALISER), _AWAITED)
+    tonight = Study.objects.filter(pk=study_id, open_nights__isnull=False).exists()
+    hurried = jobs.hurried("results").exists()
+    if tonight or hurried:
+        _send_waiting(runner.next_stage(jobs.of_results()), _AWAITED if hurried else _TONIGHT)
+    if tonight and not jobs.of_results().unfinished().exists():
+        for failure in night.finish(study_id):
             logger.error(failure)
-    waiting = unfinished.filter(state=Job.State.WAITING)
-    for job_id in list(waiting.values_list("pk", flat=True)):
-        if waiting.filter(pk=job_id).update(state=Job.State.QUEUED):
-            run_job.delay(job_id, study_id)
+
+
+def _send_waiting(jobs: JobQuerySet, priority: int) -> None:
+    waiting = jobs.filter(state=Job.State.WAITING)
+    for job in waiting.order_by("pk").only("study", "stage"):
+        if waiting.filter(pk=job.pk).update(state=Job.State.QUEUED):
+            _send(job, priority)
+
+
+def _send_lost() -> None:
+    """A job that was sent, and whose queue is empty, is running or lost. Its lock tells which."""
+    lengths = queue_lengths()
+    sent = Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    for job in sent.order_by("pk").only("study", "stage"):
+        if not lengths[_queue_of(job)]:
+            _send(job, _TONIGHT)
+
+
+def _send(job: Job, priority: int) -> None:
+    run_job.apply_async((job.pk, job.study_id), queue=_queue_of(job), priority=priority)
+
+
+def _queue_of(job: Job) -> str:
+    return QUICK if job.stage < Job.Stage.CANDIDATE else SLOW

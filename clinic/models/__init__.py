@@ -13,6 +13,7 @@ from clinic.models.findings import (
 from clinic.models.homes import Home, Localiser, Setup
 from clinic.models.jobs import Job
 from clinic.models.labels import Comparison, Disagreement, Labels, LabelSet
+from clinic.models.nights import Night, OperatorEmail
 from clinic.models.participants import Assignment, Participant
 from clinic.models.periods import AnalysisPeriod
 from clinic.models.records import (
@@ -56,6 +57,8 @@ __all__ = [
     "Localiser",
     "LongCrossing",
     "Membership",
+    "Night",
+    "OperatorEmail",
     "Participant",
     "ParticipantFinding",
     "PseudonymKey",

@@ -4,18 +4,34 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from django.db import connection
+from django.db import connection, transaction
 from tqdm import tqdm
 
 from clinic.models.jobs import Job, JobQuerySet
 from clinic.pipeline import runner
+from clinic.services import digests, nights, uploads
 
 _THREADS = 2  # each holds a day in memory; Celery workers are the way to use more cores
 
 
+def begin(*, given_up: bool = False) -> None:
+    uploads.discard_old()
+    with transaction.atomic():
+        runner.reopen_work(given_up=given_up)
+        nights.begin()
+
+
+def finish(study_id: int) -> list[str]:
+    """End a study's night with its email. Return any failures to send it."""
+    failures = digests.send_digests(study_id)
+    nights.finish(study_id)
+    return failures
+
+
 def run_night() -> Counter[int]:
     """Do all that is out of date, given up or not. Return how many results each stage stored."""
-    runner.reopen_work(given_up=True)
+    nights.alert_operators()
+    begin(given_up=True)
     stored: Counter[int] = Counter()
     wait = False  # first take what nobody else is running, and only then wait for the rest
     while jobs := list(

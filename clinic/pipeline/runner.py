@@ -17,7 +17,6 @@ from clinic.pipeline.stage import Stage
 from clinic.pipeline.studies import StudyStage
 from clinic.pipeline.uploads import UploadStage, WearersStage
 from clinic.pipeline.walks import WalkStage
-from clinic.services import uploads
 
 MAX_ATTEMPTS = 3
 STAGES: dict[int, type[Stage[Any]]] = {
@@ -36,7 +35,6 @@ logger = logging.getLogger(__name__)
 
 def reopen_work(*, given_up: bool) -> None:
     """Begin a night: reopen what failed, and what an older version of a method made."""
-    uploads.discard_old()
     if given_up:
         Job.objects.out_of_date().update(attempts=0)
     Job.objects.failed().filter(attempts__lt=MAX_ATTEMPTS).update(state=Job.State.WAITING)

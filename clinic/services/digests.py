@@ -3,13 +3,13 @@
 from datetime import timedelta
 
 from django.conf import settings
-from django.core.mail import send_mail
 from django.db.models import Q
 from django.template.loader import render_to_string
 from django.utils import timezone
 
 from clinic import access
 from clinic.models import Alert, Membership
+from clinic.services import mail
 
 RECENT_DAYS = 14  # older findings, as from a late upload of weeks, wait in the inbox
 _MOST_LINKS = 10
@@ -24,7 +24,7 @@ def send_digests(study_id: int) -> list[str]:
     for member in members.exclude(user__email="").select_related("user").order_by("pk"):
         try:
             _send(member)
-        except OSError as error:  # smtplib's errors are of this kind too
+        except OSError as error:
             failures.append(f"the email to {member.user} was not sent: {error}")
     return failures
 
@@ -47,7 +47,7 @@ def _send(member: Membership) -> None:
     context = {"site": settings.SITE_URL, "alerts": new[:_MOST_LINKS], "count": len(new)}
     try:
         body = render_to_string("clinic/digest.txt", context)
-        send_mail("homegait: alerts to review", body, None, [member.user.email])
+        mail.send("homegait: alerts to review", body, [member.user.email])
     except OSError:
         row.update(emailed_at=before)
         raise

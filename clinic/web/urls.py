@@ -10,6 +10,7 @@ from clinic.web.views import (
     exports,
     homes,
     members,
+    monitoring,
     participants,
     quality,
     records,
@@ -109,5 +110,7 @@ urlpatterns = [
     path("alerts/", alerts.inbox, name="alerts"),
     path("alerts/<int:pk>/", alerts.alert, name="alert"),
     path("accounts/", include(_account)),
+    path("health/", monitoring.health, name="health"),
+    path("metrics", monitoring.metrics, name="metrics"),
     path("admin/", admin.site.urls),
 ]

@@ -47,7 +47,7 @@ RULES = {
     ("", ""): "chunks taps take_over accounts_audit",  # only their author's, or a superuser's
 }
 WHO = dict(zip("crvm", ROLES, strict=True))
-PUBLIC = {"login", "forgotten", "reset", "join", "api:schema", "admin:login"}
+PUBLIC = {"login", "forgotten", "reset", "join", "api:schema", "admin:login", "health", "metrics"}
 # Pages of no one study, which must show only the user's own.
 NOBODYS = {"participants", "alerts", "studies", "new_study", "worker", "api:docs", "api:studies"}
 NOBODYS |= {"account", "password", "code", "admin:index", "admin:app_list", "labelset_add"}

@@ -53,12 +53,11 @@ def test_workers_store_twin_uploads_once_and_never_deadlock_with_a_walks_correct
             return [value for (value,) in database.execute(query)]
 
         def caught_up():
-            """Ask for the lane again and again, as beat does, so that the workers race."""
-            broker.send_task("clinic.tasks.catch_up", ["uploads"])
             assert column("SELECT message FROM clinic_job WHERE state = 'failed'") == []
             return column(STATES_IN_THE_LANE) == ["done"]
 
-        wait_until(caught_up)
+        broker.send_task("clinic.tasks.queue_work", queue="quick")
+        wait_until(caught_up, 30)
         assert column("SELECT state FROM clinic_upload ORDER BY 1") == ["repeat", "stored"]
         assert abs(column("SELECT offset_s FROM clinic_walk")[0] - BEHIND_S) <= 1
 
@@ -68,6 +67,7 @@ def test_workers_store_twin_uploads_once_and_never_deadlock_with_a_walks_correct
             wait_until(lambda: column("SELECT pid FROM pg_locks WHERE NOT granted"))
             database.execute("SELECT FROM clinic_walk FOR UPDATE NOWAIT; COMMIT")
             assert correction.wait() == 0
-        wait_until(caught_up)
+        broker.send_task("clinic.tasks.queue_work", queue="quick")
+        wait_until(caught_up, 30)
         assert column("SELECT offset_s FROM clinic_walk") == [190]
         assert column("SELECT status FROM clinic_labels") == ["approved"] * 2

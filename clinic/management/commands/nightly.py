@@ -7,8 +7,8 @@ from django.utils import timezone
 from clinic.management.base import HomegaitCommand, counted
 from clinic.models import Job, Localiser, Study
 from clinic.models.jobs import LANES
-from clinic.pipeline.night import run_hurried, run_night
-from clinic.services.digests import send_digests
+from clinic.pipeline.night import finish, run_hurried, run_night
+from clinic.services import nights
 from medstate.history import ROOM_USE_ONLY
 
 _NOUNS = {Job.Stage.UPLOAD: "upload", Job.Stage.DAY: "day", Job.Stage.STUDY: "study result"}
@@ -43,7 +43,8 @@ class Command(HomegaitCommand):
                 f"Brought up to date: {done}." if done else "Nothing was out of date."
             )
         causes = [f"{job.study}: {job}: {job.message}" for job in failed]
-        causes += [f"{one}: {why}" for one in Study.objects.all() for why in send_digests(one.pk)]
+        causes += [f"{one}: {why}" for one in Study.objects.all() for why in finish(one.pk)]
+        nights.close_finished()
         if causes:
             summary = f"{counted({'job': len(causes)})} failed; the rest is done."
             raise CommandError("\n  ".join([summary, *causes]))
