@@ -93,6 +93,18 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="OperatorEmail",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("text", models.CharField(max_length=200, unique=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Study",
             fields=[
                 (
@@ -1230,6 +1242,23 @@ class Migration(migrations.Migration):
                         related_name="+",
                         to="clinic.study",
                     ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Night",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("started_at", models.DateTimeField(auto_now_add=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "studies_left",
+                    models.ManyToManyField(related_name="open_nights", to="clinic.study"),
                 ),
             ],
         ),
