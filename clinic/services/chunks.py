@@ -9,6 +9,7 @@ from django.db import transaction
 
 from clinic import storage
 from clinic.models import Chunk, Upload
+from localisation.errors import InputError
 
 _FOLDER = "incoming"
 _WAITING = (Upload.State.RECEIVING, Upload.State.CHECKING, Upload.State.REFUSED)
@@ -26,11 +27,13 @@ def add(upload: Upload, start: int, file: Path) -> None:
     with file.open("rb") as content:
         default_storage.save(name_of(upload.pk, checksum), File(content))
     with transaction.atomic():
-        # It may have been discarded or erased while the chunk was on its way.
-        if Upload.objects.select_for_update().filter(pk=upload.pk, state__in=_WAITING):
+        waiting = Upload.objects.select_for_update().filter(pk=upload.pk, state__in=_WAITING)
+        if waiting:
             upload.chunks.create(start=start, end=end, checksum=checksum)
-        else:
-            remove(upload.pk)
+            return
+    remove(upload.pk)  # it was checked, discarded or erased while the chunk was on its way
+    if not Upload.objects.filter(pk=upload.pk).exists():
+        raise InputError("was discarded while it was being sent")
 
 
 def join(upload: Upload, target: Path) -> Path:
