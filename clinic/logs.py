@@ -14,7 +14,7 @@ from types import TracebackType
 from typing import Any
 
 _WITHHELD = "…"
-_TRUSTED = ("clinic", "celery", "kombu")  # we log ids, and tasks take nothing else
+_TRUSTED = ("clinic", "celery", "kombu", "multiprocessing")  # we log ids, and tasks take only ids
 _PRINTED = "celery.redirected"  # whatever a task prints
 _QUOTING = ("exc", "traceback", "return_value")  # of Celery's words on a task
 _ABOUT_SERVERS = ("OperationalError", "ImproperlyConfigured", "EndpointConnectionError")
