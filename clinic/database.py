@@ -36,7 +36,7 @@ def _advisory_lock(key: int, wait: bool) -> Iterator[bool]:
         try:
             yield held
         finally:
-            if held:
+            if held and not cursor.connection.closed:
                 cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
 
 

@@ -39,7 +39,8 @@ def start_night() -> None:
 
 @app.task
 def queue_work() -> None:
-    for study_id in Study.objects.values_list("pk", flat=True):
+    busy = Job.objects.unfinished().values_list("study")
+    for (study_id,) in busy.union(Study.objects.exclude(open_nights=None).values_list("pk")):
         _queue_next(study_id)
     nights.close_finished()
 

@@ -57,6 +57,7 @@ class Job(models.Model):
         SNAPSHOT = 18
         LOCALISER = 20
         DAY = 40
+        SILENCE = 50
         STUDY = 60
 
     class State(models.TextChoices):
@@ -98,4 +99,6 @@ class Job(models.Model):
             return str(subject)
         if self.setup:
             return f"home {self.setup}"
-        return f"{self.participant} on {self.date}" if self.participant else "ON/OFF states"
+        if self.participant:
+            return f"{self.participant} on {self.date}"
+        return "missing data" if self.stage == Job.Stage.SILENCE else "ON/OFF states"

@@ -2,16 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import date
-from typing import Any
 
 import pandas as pd
-from django.db.models import Max, Min
-from django.utils import timezone
 
 from clinic import queries
 from clinic.models import LongCrossing, Participant, Setup, Study, Window
-from medstate.alerts.technical import last_day_due
 from medstate.history import History, Spell
 
 
@@ -29,26 +24,8 @@ def control_of(person: Participant, people: list[Participant]) -> Participant | 
     return min(controls, key=lambda one: one.pk != person.partner_id, default=None)
 
 
-def due_days(study: Study) -> dict[int, tuple[date, date]]:
-    """Return, by participant, the first and last days whose data should have come."""
-    people, due, thresholds = study.participants.all(), {}, study.thresholds
-    excluded = dict(people.annotate(end=Max("excluded__end")).values_list("pk", "end"))
-    rows: Any = people.annotate(first=Min("days__date"), last=Max("days__date"))
-    for person in rows.select_related("home"):
-        if first := person.enrolled or person.first:
-            zone = person.home.zone
-            known = [first, person.last, excluded[person.pk] and excluded[person.pk].date()]
-            today = timezone.localdate(timezone=zone)
-            last = last_day_due(max(filter(None, known)), today, thresholds)
-            due[person.pk] = first, min(last, person.last_day or last)
-    return due
-
-
 def history_of(
-    person: Participant,
-    control: Participant | None,
-    due: tuple[date, date] | None,
-    pairs: Callable[[Setup], list[str]],
+    person: Participant, control: Participant | None, pairs: Callable[[Setup], list[str]]
 ) -> History:
     spells = []
     for setup in person.home.setups.all():
@@ -76,5 +53,4 @@ def history_of(
         states=queries.states_of(person),
         excluded=list(person.excluded.values_list("start", "end", "reason")),
         control=control.code if control else "",
-        expected=due,
     )

@@ -91,6 +91,7 @@ def mark_recorded_days(participant: Participant, start: datetime, end: datetime)
 
 
 def mark_study(study: Study) -> None:
+    _mark(f"silence {study.pk}", stage=Job.Stage.SILENCE, study=study)
     _mark(f"study {study.pk}", stage=Job.Stage.STUDY, study=study)
 
 

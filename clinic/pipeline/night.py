@@ -14,10 +14,10 @@ from clinic.services import digests, nights, uploads
 _THREADS = 2  # each holds a day in memory; Celery workers are the way to use more cores
 
 
-def begin(*, given_up: bool = False) -> None:
+def begin() -> None:
     uploads.discard_old()
     with transaction.atomic():
-        runner.reopen_work(given_up=given_up)
+        runner.reopen_work()
         nights.begin()
 
 
@@ -29,18 +29,17 @@ def finish(study_id: int) -> list[str]:
 
 
 def run_night() -> Counter[int]:
-    """Do all that is out of date, given up or not. Return how many results each stage stored."""
+    """Do all that is out of date. Return how many results each stage stored."""
     nights.alert_operators()
-    begin(given_up=True)
+    begin()
     stored: Counter[int] = Counter()
     wait = False  # first take what nobody else is running, and only then wait for the rest
-    while jobs := list(
-        runner.next_stage(Job.objects.all()).order_by("pk").values_list("pk", "stage")
-    ):
-        stage = Job.Stage(jobs[0][1])
-        threads = _THREADS if runner.STAGES[stage].in_parallel else 1
+    # A job that was tried before may kill the process, so it goes last, and takes no other along.
+    while jobs := list(runner.next_stage(Job.objects.all()).order_by("attempts", "pk")):
+        stage = Job.Stage(jobs[0].stage)
+        threads = _THREADS if runner.STAGES[stage].in_parallel and not jobs[-1].attempts else 1
         with ThreadPoolExecutor(threads) as pool:
-            results = pool.map(partial(_run, wait=wait), [pk for pk, _ in jobs])
+            results = pool.map(partial(_run, wait=wait), [job.pk for job in jobs])
             progress = tqdm(results, stage.label, len(jobs), leave=False, disable=None)
             count = sum(progress)
         stored[stage] += count

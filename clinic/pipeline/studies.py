@@ -25,6 +25,7 @@ from clinic.models import (
 from clinic.pipeline import histories
 from clinic.pipeline.stage import Stage
 from clinic.services import alerts, revisions
+from medstate.alerts.episodes import NO_DATA
 from medstate.baseline import as_percent
 from medstate.classifier import SCORES
 from medstate.findings import Findings, analyse_study
@@ -37,7 +38,7 @@ class StudyStage(Stage[tuple[Findings, Overview]]):
 
     def __init__(self, job: Job) -> None:
         self.study = job.study
-        self.people, self.due = histories.people_of(self.study), histories.due_days(self.study)
+        self.people = histories.people_of(self.study)
         theirs = {"participant__study": self.study}
         self.rows = [
             list(rows.order_by("pk"))
@@ -56,14 +57,12 @@ class StudyStage(Stage[tuple[Findings, Overview]]):
 
     def inputs(self) -> dict[str, Any]:
         settings = asdict(self.study.rules) | asdict(self.study.thresholds)
-        return {"settings": settings, "rows": self.rows, "due": self.due}
+        return {"settings": settings, "rows": self.rows}
 
     def compute(self) -> tuple[Findings, Overview]:
         pairs = cache(queries.reported_pairs)
         everyone = [
-            histories.history_of(
-                person, histories.control_of(person, self.people), self.due.get(person.pk), pairs
-            )
+            histories.history_of(person, histories.control_of(person, self.people), pairs)
             for person in self.people
         ]
         findings = analyse_study(everyone, self.study.rules, self.study.thresholds)
@@ -103,7 +102,7 @@ class StudyStage(Stage[tuple[Findings, Overview]]):
                         model(analysis=analysis, **r) for r in queries.records(table)
                     ]
                     model.objects.bulk_create(rows, batch_size=1000)
-            alerts.reconcile(person, found.episodes)
+            alerts.reconcile(person, found.episodes, among=person.alerts.exclude(kind=NO_DATA))
             revisions.note_findings(person)
         return ""
 

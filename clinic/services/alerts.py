@@ -5,6 +5,7 @@ from dataclasses import asdict
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from clinic import access
@@ -17,9 +18,9 @@ _WORSENED = "reopened, because it became severe"
 _CONTROL_ERASED = " A comparison with a control was erased."
 
 
-def reconcile(person: Participant, episodes: Iterable[Episode]) -> None:
-    """Bring a person's alerts into line with their episodes, and keep what staff have done."""
-    unmatched = list(person.alerts.select_for_update().order_by("withdrawn", "pk"))
+def reconcile(person: Participant, episodes: Iterable[Episode], among: QuerySet[Alert]) -> None:
+    """Bring some of a person's alerts into line with episodes, and keep what staff have done."""
+    unmatched = list(among.select_for_update().order_by("withdrawn", "pk"))
     for episode in episodes:
         if alert := next((one for one in unmatched if _is_same(one, episode)), None):
             unmatched.remove(alert)

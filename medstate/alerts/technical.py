@@ -34,7 +34,8 @@ def technical_episodes(
     windows: pd.DataFrame, history: History, thresholds: Thresholds
 ) -> list[Episode]:
     """`windows` are all of a person's, in order."""
-    found = list(_no_data(windows, history, thresholds.no_data_days))
+    heard = set(windows.date[windows.fault != usability.NO_DATA])
+    found = list(no_data_episodes(heard, history, thresholds.no_data_days))
     judged = windows[~windows.fault.isin([usability.EXCLUDED, usability.NO_DATA])]
     for kind, fault, least_days in (
         (kinds.NOT_WORN, usability.NOT_WORN, thresholds.not_worn_days),
@@ -64,11 +65,11 @@ def _faults(
             yield Episode(kind, days[0], days[least_days - 1], days[-1], severity, evidence)
 
 
-def _no_data(windows: pd.DataFrame, history: History, least_days: int) -> Iterator[Episode]:
+def no_data_episodes(heard: set[date], history: History, least_days: int) -> Iterator[Episode]:
+    """`heard` are the days on which a window has enough data."""
     if not history.expected:
         return
     first, last = history.expected
-    heard = set(windows.date[windows.fault != usability.NO_DATA])
     due = pd.Index(pd.date_range(first, max([last, *heard])).date)
     for start, end, _ in history.excluded:
         days = (moment.astimezone(history.zone).date() for moment in (start, end - end.resolution))

@@ -37,7 +37,7 @@ def person(settings):
 
 def night(person, *episodes):
     with transaction.atomic():
-        alerts.reconcile(person, episodes)
+        alerts.reconcile(person, episodes, person.alerts.all())
     assert send_digests(person.study_id) == []
     return [alert.status for alert in person.alerts.order_by("pk")]
 
@@ -155,7 +155,7 @@ def test_email_that_cannot_be_sent_is_reported_and_tried_again(person, settings,
         settings.MAILERS = {"default": {"BACKEND": path, "OPTIONS": options}}
 
     with transaction.atomic():
-        alerts.reconcile(person, [SLOW])
+        alerts.reconcile(person, [SLOW], person.alerts.all())
     with socket.socket() as deaf:  # bound and not listening, so it refuses
         deaf.bind(("127.0.0.1", 0))
         send_by("smtp", host="127.0.0.1", port=deaf.getsockname()[1])

@@ -71,7 +71,9 @@ def test_withdrawal_ends_the_analysis_and_erasure_leaves_only_the_code(
     quoting = f"{own} For PD1, in the same home, walks took Madopar. A change in both."
     day = date(2025, 6, 2)
     housemate = study.participants.get(code="HC1")
-    alerts.reconcile(housemate, [Episode(SLOWDOWN, day, day, day, "low", quoting)])
+    alerts.reconcile(
+        housemate, [Episode(SLOWDOWN, day, day, day, "low", quoting)], housemate.alerts.all()
+    )
     first = person.segments.earliest("start").upload
     study.uploads.create(name="PD1 again", size=1, state="repeat", original=first)
     snapshot = snapshots.lock(study, "interim", user, formats=["csv"], even_if_behind=True)

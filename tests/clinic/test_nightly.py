@@ -17,7 +17,7 @@ NOTHING = "Nothing was out of date.\n"
 
 def test_night_localises_everyone_and_a_second_does_nothing(run, folder, export):
     run("import_study", folder)
-    assert len(json.loads(export()["manifest.json"])["out_of_date"]) == 6
+    assert len(json.loads(export()["manifest.json"])["out_of_date"]) == 7
     assert "4 days" in run("nightly")
     first = export()
     assert set(pd.read_csv(io.StringIO(first["transitions.csv"])).participant) == {"HC1", "PD1"}
@@ -85,7 +85,7 @@ def test_new_set_up_leaves_earlier_days_as_they_were(run, folder):
     assert set(Day.objects.exclude(localiser=None)) == earlier
 
 
-def test_one_bad_day_stops_no_other_and_is_given_up_until_a_run_by_hand(run, folder):
+def test_one_bad_day_stops_no_other_and_is_given_up_until_someone_asks(run, folder):
     run("import_study", folder)
     checksum = Segment.objects.latest("pk").checksum
     file = Path(default_storage.path(f"{checksum[:2]}/{checksum}"))
@@ -97,12 +97,14 @@ def test_one_bad_day_stops_no_other_and_is_given_up_until_a_run_by_hand(run, fol
 
     bad, tries = Job.objects.failed().get(), 1
     for _ in range(5):
-        runner.reopen_work(given_up=False)
+        runner.reopen_work()
         tries += Job.objects.unfinished().count()
         runner.run(bad.pk)
     assert tries == runner.MAX_ATTEMPTS
     away.rename(file)
-    assert "1 day," in run("nightly")
+    with pytest.raises(CommandError, match="nightly --retry"):
+        run("nightly")
+    assert "1 day," in run("nightly", "--retry")
 
 
 @pytest.mark.usefixtures("analysed")

@@ -7,11 +7,18 @@ from django.utils import timezone
 from clinic.management.base import HomegaitCommand, counted
 from clinic.models import Job, Localiser, Study
 from clinic.models.jobs import LANES
+from clinic.pipeline import marking
 from clinic.pipeline.night import finish, run_hurried, run_night
+from clinic.pipeline.runner import MAX_ATTEMPTS
 from clinic.services import nights
 from medstate.history import ROOM_USE_ONLY
 
-_NOUNS = {Job.Stage.UPLOAD: "upload", Job.Stage.DAY: "day", Job.Stage.STUDY: "study result"}
+_NOUNS = {
+    Job.Stage.UPLOAD: "upload",
+    Job.Stage.DAY: "day",
+    Job.Stage.SILENCE: "missing-data check",
+    Job.Stage.STUDY: "study result",
+}
 
 
 class Command(HomegaitCommand):
@@ -21,10 +28,15 @@ class Command(HomegaitCommand):
         parser.add_argument(
             "--only", choices=LANES, help="only this kind of what pages asked for, with no email"
         )
+        parser.add_argument("--retry", action="store_true", help="also what has used up its tries")
 
-    def handle(self, *args: Any, verbosity: int, only: str | None, **options: Any) -> None:
+    def handle(
+        self, *args: Any, verbosity: int, only: str | None, retry: bool, **options: Any
+    ) -> None:
         if verbosity > 1:
             logging.basicConfig(level=logging.INFO)
+        if retry:
+            marking.reopen(Job.objects.failed())
         if only:
             run_hurried(only)
             return
@@ -47,6 +59,8 @@ class Command(HomegaitCommand):
         nights.close_finished()
         if causes:
             summary = f"{counted({'job': len(causes)})} failed; the rest is done."
+            if failed.filter(attempts__gte=MAX_ATTEMPTS):
+                summary += " What has used up its tries waits for `homegait nightly --retry`."
             raise CommandError("\n  ".join([summary, *causes]))
 
     def _report_training(self, localiser: Localiser) -> None:

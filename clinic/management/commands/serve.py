@@ -13,9 +13,10 @@ from gunicorn.util import import_app
 from clinic.management.base import HomegaitCommand
 from clinic.models import Job, User
 from clinic.models.jobs import LANES
+from clinic.services import nights
 
 HOST, PORT = "127.0.0.1", 8000
-_POLL_S, _RETRY_S = 1, 30
+_POLL_S, _RETRY_S, _WATCH_S = 1, 30, 60
 
 
 def _follow(lane: str) -> None:
@@ -30,7 +31,18 @@ def _follow(lane: str) -> None:
         time.sleep(_RETRY_S if failed else _POLL_S)
 
 
-def _start_lanes(_: object) -> None:
+def _watch() -> None:
+    """A `nightly` that never starts, or is killed, cannot say so itself."""
+    while True:
+        try:
+            nights.alert_operators()
+        except DatabaseError:
+            connections.close_all()
+        time.sleep(_WATCH_S)
+
+
+def _start_threads(_: object) -> None:
+    Thread(target=_watch, daemon=True).start()
     for lane in LANES:
         Thread(target=_follow, args=[lane], daemon=True).start()
 
@@ -48,7 +60,7 @@ class Server(BaseApplication):
             "graceful_timeout": 3,
             "loglevel": "warning",
             "control_socket_disable": True,
-            "post_worker_init": _start_lanes,
+            "post_worker_init": _start_threads,
         }
         for name, value in options.items():
             self.cfg.set(name, value)

@@ -18,6 +18,7 @@ _STAGES = {
     Job.Stage.SNAPSHOT: ("Lock a snapshot", "snapshot to lock", "snapshots to lock"),
     Job.Stage.LOCALISER: ("See that the {} has a localiser", "home to look at", "homes to look at"),
     Job.Stage.DAY: ("Find the rooms and walks of {}", "day to analyse", "days to analyse"),
+    Job.Stage.SILENCE: ("Look for data that has not come", "check for missing data", ""),
     Job.Stage.STUDY: ("Bring measures, states and alerts up to date", "study to sum up", ""),
 }
 _CAUSES = {
@@ -38,9 +39,11 @@ class Line:
 
 def line(job: Job, hurried: bool) -> Line:
     task = _STAGES[Job.Stage(job.stage)][0].format(job)
+    cause = next((words for start, words in _CAUSES.items() if job.message.startswith(start)), "")
     if job.state == Job.State.FAILED:
-        known = (words for start, words in _CAUSES.items() if job.message.startswith(start))
-        return Line(job, task, next(known, "It met an error in the software."))
+        return Line(job, task, cause or "It met an error in the software.")
+    if job.state == Job.State.QUEUED and cause:
+        return Line(job, task, f"In line for another try. {cause}")
     if job.state in NOT_BEGUN:
         soon = hurried or job.state == Job.State.QUEUED or job.stage < Job.Stage.LOCALISER
         return Line(job, task, "In line" if soon else "Tonight")

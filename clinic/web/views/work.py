@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 
 from clinic.models import Job, Study
 from clinic.pipeline import marking
+from clinic.services import nights
 from clinic.web.dates import RangeForm
 from clinic.web.pages import jobs as words
 from clinic.web.pages.coverage import DAYS, grid_of, last_date
@@ -61,6 +62,7 @@ def jobs(request: HttpRequest, pk: int) -> HttpResponse:
         request,
         "uploads/jobs",
         study=study,
+        trouble=nights.trouble(),
         summary=words.summary(counts),
         groups={
             title: [words.line(job, hurried) for job in rows[:_LISTED_JOBS]]
