@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, uniform_filter1d
+lazy from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from localisation import features
 from localisation.features import SECOND

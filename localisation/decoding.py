@@ -3,11 +3,12 @@
 `scores` (step, state) and `moves` (from, to) are log potentials, and -inf forbids.
 """
 
-import numba
 import numpy as np
 
+from localisation.compiled import compiled
 
-@numba.njit(cache=True, nogil=True)
+
+@compiled
 def viterbi(scores: np.ndarray, moves: np.ndarray) -> np.ndarray:
     """Return the state at each step of the best path."""
     steps, states = scores.shape
@@ -38,7 +39,7 @@ def marginals(scores: np.ndarray, moves: np.ndarray) -> np.ndarray:
     return joint / joint.sum(axis=1, keepdims=True)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _messages(likelihood: np.ndarray, moves: np.ndarray) -> np.ndarray:
     """Return, for each step and state, its weight given the steps before, scaled to sum to 1."""
     steps, states = likelihood.shape

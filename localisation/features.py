@@ -1,8 +1,8 @@
 """What the default localiser sees of each second: the same for any wrist, worn any way up."""
 
-import numba
 import numpy as np
 
+from localisation.compiled import compiled
 from localisation.grid import MEAN, SignalGrid
 from localisation.steps import steps_in
 
@@ -51,7 +51,7 @@ def mean_movement_g(moved_g: np.ndarray, unmeasured_g: float) -> np.ndarray:
     return np.where(count, np.nansum(moved_g, axis=1) / np.maximum(count, 1), unmeasured_g)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def hearing(rssi_dbm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return each second's mean strength at each gateway, and the share of packets heard."""
     steps, wrists, gateways = rssi_dbm.shape

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
-import pympi
+lazy import pympi
 
 from localisation.steps import merged, outside, unix_ms
 

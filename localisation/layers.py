@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any, Literal, Protocol
 
 import numpy as np
-from scipy.special import expit, softmax
+lazy from scipy.special import expit, softmax
 
 type Array = Any  # NumPy's or torch's, with features last
 type Layer = Callable[[Array], Array]

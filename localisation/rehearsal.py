@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, uniform_filter1d
-from scipy.special import log_softmax
+lazy from scipy.ndimage import maximum_filter1d, uniform_filter1d
+lazy from scipy.special import log_softmax
 
 from localisation import agreement, features
 from localisation.clips import without_slivers

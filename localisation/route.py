@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, uniform_filter1d
-from scipy.special import expit, softmax
+lazy from scipy.ndimage import maximum_filter1d, uniform_filter1d
+lazy from scipy.special import expit, softmax
 
 from localisation import decoding
 from localisation.features import SECOND

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+lazy from scipy.special import stdtrit
 
 MIN_DAYS = 3  # for an interval, and nothing is said without one
 

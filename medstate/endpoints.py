@@ -10,7 +10,7 @@ from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+lazy from scipy.special import stdtrit
 
 from medstate.comparison import Effect
 from medstate.course import Course

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtrit
+lazy from scipy.special import ndtri, stdtrit
 
 from medstate.comparison import MIN_DAYS, Effect
 from medstate.doses import since_last_dose

@@ -10,7 +10,7 @@ from math import ceil
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import fdtri, stdtrit
+lazy from scipy.special import fdtri, stdtrit
 
 from medstate.endpoints import DURATION, Endpoint
 

@@ -2,9 +2,10 @@
 
 from itertools import chain, combinations
 
-import numba
 import numpy as np
 import pandas as pd
+
+from localisation.compiled import compiled
 
 VOTERS = 4
 SELECTIONS = ("random", "highest mean", "lowest mean", "35th percentile")
@@ -65,7 +66,7 @@ def says_hall(hall_probability: np.ndarray) -> bool:
     return bool(ballots(hall_probability).sum() > _ROUNDING)
 
 
-@numba.njit(cache=True)
+@compiled
 def _tally(cast: np.ndarray, sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Count the series in which each set says hall, and those in which all four were heard."""
     for_hall, heard = np.zeros(len(sets), np.int64), np.zeros(len(sets), np.int64)

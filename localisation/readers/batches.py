@@ -72,7 +72,8 @@ class CsvFile:
 
         table = pa.csv.read_csv(
             pa.BufferReader(block),
-            pa.csv.ReadOptions(column_names=self.columns, block_size=2 * 2**20),
+            # Files are read side by side, and threads within one take a quarter more work.
+            pa.csv.ReadOptions(use_threads=False, block_size=len(block), column_names=self.columns),
             pa.csv.ParseOptions(delimiter=delimiter, invalid_row_handler=skip),
             pa.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string())),

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
-import pympi
+lazy import pympi
 
 from localisation.errors import InputError
 from localisation.home import find_name

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import SpooledTemporaryFile
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -25,6 +25,7 @@ from localisation.recording import Recording
 from localisation.steps import STEP_MS
 
 UNNAMED = ""  # the wearable of a file that has no column for it
+_SPOOL_IN_MEMORY_BYTES = 48 * 2**20  # a day of one wrist
 
 
 @dataclass(frozen=True)
@@ -171,7 +172,7 @@ def open_recording(
     `zone` reads times with no offset, `gateways` tells the columns of a wide file from other
     columns, and `start` is what times in seconds count from.
     """
-    with TemporaryFile() as scratch:
+    with SpooledTemporaryFile(_SPOOL_IN_MEMORY_BYTES) as scratch:
         with damage_reported():
             file = RecordingFile(path, Spool(scratch), zone, gateways, start)
         yield file
