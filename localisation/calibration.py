@@ -93,6 +93,11 @@ class Calibration:
             sum(_count_crossings(room, home) for room in rooms),
         )
 
+    def loudest_rooms(self) -> list[int | None]:
+        """Return the room from which each gateway heard the walk best, if it heard any of it."""
+        above_db = (self.profile.level_dbm - _FAINT_DBM) * self.profile.share
+        return [int(rooms.argmax()) if rooms.any() else None for rooms in above_db.T]
+
     def arrays(self) -> dict[str, np.ndarray]:
         own = {"hearing": self.hearing, "places_dbm": self.places_dbm}
         return own | vars(self.profile) | {"crossings": np.array([self.crossings])}

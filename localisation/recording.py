@@ -141,6 +141,11 @@ class Recording:
         """Return the steps from `start` to `stop`, with the samples that they may be echoes of."""
         return self.between(start, stop, _SAME_PACKET_MS)
 
+    def contradicts(self, other: Self) -> bool:
+        return self.samples.contradicts(other.samples) or self.strengths.contradicts(
+            other.strengths
+        )
+
     @property
     def is_empty(self) -> bool:
         return not len(self.strengths.steps) and not len(self.samples.time_ms)

@@ -30,10 +30,11 @@ class Routing:
     hub_weight: float = 2.0  # evidence against a hub counts more, or it would excuse any confusion
     shortest_crossing_s: float = 1.5
     # The stiller the wrist around a crossing, in g, the more probable its hubs have to be.
-    seated_doubt: Sequence[Sequence[float]] = ((0.03, 0.08, 0.3), (0.7, 0.4, 0.1))
+    seated_doubt: Sequence[Sequence[float]] = ((0.06, 0.08, 0.3), (0.7, 0.4, 0.1))
     # And more again, the less of the rooms' probability has moved from before it to after it.
     unmoved_doubt: Sequence[Sequence[float]] = ((0.5, 0.7), (0.25, 0))
-    beyond_doubt: float = 0.9  # hubs this probable always count, as on an errand there and back
+    beyond_doubt: float = 0.9  # hubs this probable are enough, as on an errand there and back
+    resting_g: float = 0.03  # nobody changes rooms with a wrist as still as this
     walking_g: float = 0.3  # with this much movement, a second's evidence counts in full
     stillness_weight: float = 0.1
     timing_weight: float = 0.35  # neighbouring seconds see much the same, so each counts less
@@ -74,9 +75,9 @@ class Routing:
     ) -> np.ndarray:
         """Return the steps of crossings whose length would mislead.
 
-        One that nobody could walk so fast, or a doubtful one with little sign of walking or of
-        arriving anywhere new, means that two rooms were confused. One that meets `guessed` signals
-        has its doors in the wrong places.
+        One that nobody could walk so fast or so still, or a doubtful one with little sign of
+        walking or of arriving anywhere new, means that two rooms were confused. One that meets
+        `guessed` signals has its doors in the wrong places.
         """
         is_hub = np.isin(home.rooms, home.hubs)
         in_hub = is_hub[room] & (room != UNKNOWN)
@@ -91,7 +92,7 @@ class Routing:
         needed += np.interp(moved, self.unmoved_doubt[0], self.unmoved_doubt[1])
         in_hubs = np.add.reduceat(probability[:, is_hub].sum(axis=1).repeat(SECOND), starts)
         doubtful = in_hubs < needed.clip(max=self.beyond_doubt) * (stops - starts)
-        misleads = too_quick | doubtful | meets_guess
+        misleads = too_quick | (around_g < self.resting_g) | doubtful | meets_guess
         return np.repeat(crosses & misleads, stops - starts)
 
     def _states(self, home: Home) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,7 @@ from localisation.home import Home
 from localisation.steps import steps_in, true_runs
 from localisation.track import UNKNOWN
 
-_LONGER_THAN_A_CROSSING = steps_in(300)
+LONGEST_CROSSING_S = 300  # any longer in the hall is a stay there
 _SEATED_G = 0.05
 
 
@@ -21,7 +21,7 @@ def reseated(room: np.ndarray, scores: np.ndarray, home: Home, moved_g: np.ndarr
     beside = np.pad(room, 1, constant_values=UNKNOWN)
     for start, stop in true_runs(is_hub[room] & (room != UNKNOWN)):
         seconds = slice(start // SECOND, stop // SECOND)
-        if stop - start <= _LONGER_THAN_A_CROSSING or np.median(moved_g[seconds]) > _SEATED_G:
+        if stop - start <= steps_in(LONGEST_CROSSING_S) or np.median(moved_g[seconds]) > _SEATED_G:
             continue
         best = np.where(is_hub, -np.inf, scores[seconds].mean(axis=0)).argmax()
         room[start:stop] = UNKNOWN

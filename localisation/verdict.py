@@ -4,14 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from localisation.home import Home
-
-if TYPE_CHECKING:  # the stored models name Grade, and should not load the localiser for it
-    from localisation.acceptance import HeldOut
+lazy from localisation.acceptance import HeldOut
 
 # The figure from which each is good, and that beyond which it is not to be trusted.
 ROOM_SHARE = 0.85, 0.6

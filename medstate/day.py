@@ -15,11 +15,12 @@ from localisation.grid import SignalGrid, build_grid
 from localisation.home import Home
 from localisation.localiser import Localiser
 from localisation.recording import Recording
+from localisation.seats import LONGEST_CROSSING_S
 from localisation.steps import runs, step_at, steps_in
 from localisation.track import UNKNOWN, RoomTrack
 from medstate import room_use
 from medstate.coverage import UNCLEAR, UNFAMILIAR, Coverage
-from medstate.rules import LONGEST_CROSSING_S, Rules, day_bounds, on_the_hour
+from medstate.rules import Rules, day_bounds, on_the_hour
 from medstate.transitions import find_transitions
 from medstate.usability import Exclusion, Inspection
 

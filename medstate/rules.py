@@ -5,9 +5,8 @@ from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from localisation.errors import InputError
+from localisation.seats import LONGEST_CROSSING_S
 from medstate.settings import Settings
-
-LONGEST_CROSSING_S = 300  # any longer in the hall is a stay there
 
 
 @dataclass(frozen=True)

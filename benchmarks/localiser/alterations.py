@@ -73,6 +73,14 @@ def with_wild_gains(lesson: Lesson, deviation_db: float = 9) -> Lesson:
     return offset(lesson, np.random.default_rng(0).normal(0, deviation_db, shape)[minute])
 
 
+def on_the_other_wrist(lesson: Lesson) -> Lesson:
+    """Mirror the movement, and put the body in the way of other gateways as the person turns.
+
+    4 dB is how much the simulator's two wrists differ in a minute.
+    """
+    return with_wild_gains(turned(lesson, (-1, 1, 1)), deviation_db=4)
+
+
 def swapped(lesson: Lesson) -> Lesson:
     """Give each of two bands the radio and the movement of the other's wrist."""
     grid = lesson.grid

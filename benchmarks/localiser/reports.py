@@ -21,7 +21,9 @@ LEFT_OUT_OF_LOCATING = {
     "scoring at two paces": {"paces": (1, -1)},
     "the cost of a door": {"routing": Routing(door_cost=0)},
     "the rules for hubs": {
-        "routing": Routing(shortest_hub_s=1, hub_weight=1, shortest_crossing_s=0, beyond_doubt=0)
+        "routing": Routing(
+            shortest_hub_s=1, hub_weight=1, shortest_crossing_s=0, beyond_doubt=0, resting_g=0
+        )
     },
     "the discount on stillness": {"routing": Routing(stillness_weight=1)},
     "expected door times": {"routing": Routing(timing_weight=100)},

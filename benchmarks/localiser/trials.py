@@ -23,6 +23,7 @@ SITTING_HOURS = 3
 MISHAPS: dict[str, Callable[[Lesson], Lesson]] = {
     "tremor of 0.3 g": alterations.with_tremor,
     "upside down": partial(alterations.turned, signs=(-1, -1, 1)),
+    "as if on the other wrist": alterations.on_the_other_wrist,
     "3 dB weaker": partial(alterations.offset, db=-3),
     "3 dB stronger": partial(alterations.offset, db=3),
     "a gateway out for 30 s in every 5 min": alterations.with_outages,

@@ -14,12 +14,13 @@ from benchmarks.states.spells import analysed_spell, sound_windows, spell_of
 from localisation import catalogue
 from localisation.localiser import Lesson, Localiser
 from localisation.recording import Recording
+from localisation.seats import LONGEST_CROSSING_S
 from medstate.day import analyse_day
 from medstate.evaluation.states import demographic_features
 from medstate.history import History, Spell
 from medstate.patterns import SINCE_DOSE
 from medstate.recorded_states import OFF
-from medstate.rules import LONGEST_CROSSING_S, Rules
+from medstate.rules import Rules
 from medstate.simulation import Cohort, Day, Person, paper_cohort, simulate_days
 from medstate.transitions import find_transitions
 from medstate.wilcoxon import ALL_PAIRS, ALPHA

@@ -25,13 +25,14 @@ def is_untimed(hall_s, probability, moved_g, *, bed_s=200, contrast=0.98):
     ("hall_s", "probability", "moved_g", "untimed"),
     [
         (5, 0.2, 0.2, True),
-        (5, 0.5, 0.02, True),
+        (5, 0.5, 0.05, True),
+        (5, 0.99, 0.02, True),
         (5, 0.2, 0.4, False),
-        (5, 0.8, 0.05, False),
+        (5, 0.8, 0.06, False),
         (1, 0.8, 0.4, True),
     ],
 )
-def test_crossing_is_untimed_if_too_quick_or_both_doubtful_and_seated(
+def test_crossing_is_untimed_if_too_quick_or_at_rest_or_both_doubtful_and_seated(
     hall_s, probability, moved_g, untimed
 ):
     assert is_untimed(hall_s, probability, moved_g) == untimed
@@ -44,8 +45,8 @@ def test_doubtful_crossing_is_untimed_if_the_minutes_on_each_side_sound_alike():
 
 
 def test_plain_crossing_is_timed_on_the_briefest_and_gentlest_errand():
-    assert not is_untimed(5, 0.92, 0.02, bed_s=5)
-    assert is_untimed(5, 0.8, 0.02, bed_s=5)
+    assert not is_untimed(5, 0.92, 0.04, bed_s=5)
+    assert is_untimed(5, 0.8, 0.04, bed_s=5)
 
 
 @pytest.mark.parametrize("hall_s", [4, 9, 25])
