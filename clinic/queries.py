@@ -160,6 +160,15 @@ def days_of(participant: Participant, **filters: object) -> pd.DataFrame:
     return days.assign(in_baseline=days.in_baseline.eq(True))
 
 
+def poor_dates(participant: Participant) -> set[date]:
+    return set(participant.days.poorly_located().values_list("date", flat=True))
+
+
+def poor_setups(participant: Participant, dates: tuple[date, date]) -> list[Setup]:
+    days = participant.days.poorly_located().filter(date__range=dates)
+    return list(Setup.objects.filter(pk__in=days.values("setup")).order_by("pk"))
+
+
 def transitions_of(participant: Participant, **filters: object) -> pd.DataFrame:
     rows = Transition.objects.filter(day__participant=participant, **filters)
     return crossings(rows.order_by("day__date", "start"))  # an index gives the days in order

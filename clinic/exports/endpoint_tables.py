@@ -7,17 +7,20 @@ from typing import Any
 import pandas as pd
 from django.db.models import OuterRef
 
+from clinic import queries
 from clinic.endpoints import endpoints_for, periods_of, reliabilities
 from clinic.exports.rows import each_person
-from clinic.exports.schema import PARTICIPANT, Column, Table
+from clinic.exports.schema import PARTICIPANT, POOR_LOCALISER, Column, Table
 from clinic.models import AnalysisPeriod, Participant, Study
 from medstate.endpoints import UNITS, Endpoint
 from medstate.reliability import TARGET
 
 
 def _endpoints(person: Participant) -> pd.DataFrame:
+    poor = queries.poor_dates(person)
     return pd.DataFrame(
-        _row(person, one) for one in endpoints_for(person, periods_of(person.study))
+        _row(person, one) | {"poor_localiser": not poor.isdisjoint(one.daily.index)}
+        for one in endpoints_for(person, periods_of(person.study))
     )
 
 
@@ -84,6 +87,7 @@ ENDPOINT_TABLES = (
             Column("change_low_percent", "number", "The lower end of its 95% interval.", "%", 1),
             Column("change_high_percent", "number", "The upper end.", "%", 1),
             Column("no_change_reason", "string", "Why there is no change, or no percentage."),
+            POOR_LOCALISER,
         ),
         each_person(_endpoints, _PERIODS),
     ),

@@ -17,6 +17,7 @@ type Json = dict[str, Any]
 
 CODE_SYSTEM = UUID("6f1c7a52-3b0e-4c59-9d47-a8e2b51f0c93")  # homegait's own; never change it
 _HL7 = "http://terminology.hl7.org/CodeSystem"
+_POOR = "The walks may be wrong: the localiser was not good enough in its test."
 _COLUMNS = {column.name: column for column in TABLE["windows"].columns}
 _VALUE = _COLUMNS["walks"]
 _COMPONENTS = [
@@ -96,7 +97,8 @@ def _observation(study: UUID, window: Json) -> Json:
     result, *components = (
         _result(one, window[one.name], reasons.get(one.name)) for one in (_VALUE, *_COMPONENTS)
     )
-    note = {"note": [{"text": window["note"]}]} if window["note"] else {}
+    notes = [window["note"], window["poor_localiser"] and _POOR]
+    note = {"note": [{"text": text} for text in notes if text]} if any(notes) else {}
     return observation | result | note | {"component": components}
 
 

@@ -48,6 +48,14 @@ def each_person(rows_of: RowsOf, having: QuerySet[Any] | None = None) -> Parts:
     return parts
 
 
+def with_poor_days(rows_of: Callable[[Participant], pd.DataFrame]) -> RowsOf:
+    def marked(person: Participant) -> pd.DataFrame:
+        rows = rows_of(person)
+        return rows.assign(poor_localiser=rows.date.isin(queries.poor_dates(person)))
+
+    return marked
+
+
 def participant(person: Participant) -> pd.DataFrame:
     partner = person.partner.code if person.partner else ""
     others = {"home": person.home.name, "timezone": person.home.timezone, "partner": partner}

@@ -61,9 +61,14 @@ def for_anyone(*columns: Column) -> tuple[Column, ...]:
     return tuple(replace(one, while_blinded=True) for one in columns)
 
 
-PARTICIPANT, WINDOW_START, SIMULATED = for_anyone(
+PARTICIPANT, WINDOW_START, POOR_LOCALISER, SIMULATED = for_anyone(
     Column("participant", "string", "The participant's code.", names="participant"),
     Column("start", "datetime", "When the window starts."),
+    Column(
+        "poor_localiser",
+        "boolean",
+        "Whether rooms and walks may be wrong: the localiser was not good enough in its test.",
+    ),
     Column("simulated", "boolean", "Whether the study's people are simulated."),
 )
 AGAINST_BASELINE = (

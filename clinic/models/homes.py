@@ -9,8 +9,9 @@ from django.db import models
 import localisation.home
 from clinic.models.audited import Audited, Trail
 from clinic.models.studies import Study, User
-from localisation.verdict import Grade
+from localisation.verdict import Grade, Verdict
 from medstate.history import why_untimed
+lazy from localisation.acceptance import HeldOut
 
 
 class Home(Audited):
@@ -127,3 +128,10 @@ class Localiser(Audited):
 
     def __str__(self) -> str:
         return self.checksum[:12]
+
+    def verdict(self) -> Verdict | None:
+        """Return None if it has not been tested."""
+        if not self.report:
+            return None
+        home = localisation.home.Home.describe(**self.inputs["home"] | {"pairs": ()})
+        return Verdict(home, HeldOut(**self.report["figures"]))

@@ -1,9 +1,18 @@
 """What the nightly work derives from one day. It can be computed again from the uploads."""
 
+from typing import Self
+
 from django.db import models
 
 from clinic.models.homes import Localiser, Setup
 from clinic.models.participants import Participant
+from localisation.verdict import Grade
+
+
+class DayQuerySet(models.QuerySet["Day"]):
+    def poorly_located(self) -> Self:
+        """Return those made by a localiser that was accepted though it failed its test."""
+        return self.filter(localiser__in=Localiser.objects.filter(grade=Grade.POOR))
 
 
 class Day(models.Model):
@@ -16,6 +25,8 @@ class Day(models.Model):
     inputs = models.JSONField(help_text="The signals, settings and version that made it.")
     longest_stay_s = models.FloatField(null=True)
     night_toilet_visits = models.PositiveSmallIntegerField(null=True)
+
+    objects = DayQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["participant", "date"], name="one_day")]

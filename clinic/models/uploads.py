@@ -1,5 +1,6 @@
 """Recording files as they came, and whose each part of them is."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Self
@@ -12,6 +13,8 @@ from clinic.models.homes import Home
 from clinic.models.participants import Participant
 from clinic.models.studies import Study, User
 from clinic.models.tokens import Token
+from localisation.recording import Recording
+from localisation.steps import step_at
 from localisation.survey import Survey
 
 
@@ -111,3 +114,16 @@ class Segment(models.Model):
 
     def __str__(self) -> str:
         return f"{self.upload} from {self.start}"
+
+    def contradicts(self, other: Self, piece: Callable[[str], Recording]) -> bool:
+        """Tell whether one wearable cannot have made both. `piece` opens one by its checksum."""
+        if not (
+            (self.has_acceleration and other.has_acceleration)
+            or (self.has_strengths and other.has_strengths)
+        ):
+            return False
+        mine, theirs = (
+            piece(one.checksum).between(step_at(one.start), step_at(one.end))
+            for one in (self, other)
+        )
+        return mine.contradicts(theirs)

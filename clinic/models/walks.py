@@ -6,12 +6,14 @@ from itertools import combinations
 from django.db import models
 from django.utils import timezone
 
+from clinic import storage
 from clinic.models.audited import Audited, Trail
 from clinic.models.homes import Home, Setup
 from clinic.models.participants import Assignment, Participant
 from clinic.models.studies import User
 from clinic.models.uploads import Segment, SegmentQuerySet, Upload
 from localisation.home import find_name, fold
+from localisation.recording import Recording
 from localisation.walk import FURTHEST_OFFSET_S
 
 _MARGIN = timedelta(minutes=5)  # she has the band before her first tap, and after her last
@@ -101,20 +103,27 @@ class Walk(Audited):
 
     def segments(self) -> SegmentQuerySet:
         """Return its bands' recordings. While it is not known whose those are, there are none."""
-        named = self._named()
-        if self.lender_id or self.on_spare_band:
-            return named.filter(participant=self.lender_id)
-        return named.none() if self.has_namesake_bands() else named
+        return Segment.objects.none() if self.has_namesake_bands() else self._named()
 
     def has_namesake_bands(self) -> bool:
-        """Tell whether two wearers recorded at once under one of its bands' names."""
+        """Tell whether two bands that may have been worn for it recorded at once under one name."""
         return any(
-            one.participant_id != other.participant_id
-            and fold(one.wearable) == fold(other.wearable)
+            fold(one.wearable) == fold(other.wearable)
             and max(one.start, other.start) < min(one.end, other.end)
+            and _are_two_bands(one, other)
             for one, other in combinations(self._named() if self.start else [], 2)
         )
 
     def _named(self) -> SegmentQuerySet:
-        names = set(self.nearby().values_list("wearable", flat=True))
-        return self.nearby().filter(wearable__in=[n for n in names if find_name(n, self.wearables)])
+        nearby = self.nearby()
+        if self.lender_id or self.on_spare_band:
+            nearby = nearby.filter(participant=self.lender_id)
+        names = set(nearby.values_list("wearable", flat=True))
+        return nearby.filter(wearable__in=[n for n in names if find_name(n, self.wearables)])
+
+
+def _are_two_bands(one: Segment, other: Segment) -> bool:
+    """A participant's files are checked against each other as they come, but nobody's are not."""
+    if one.participant_id or other.participant_id:
+        return one.participant_id != other.participant_id
+    return one.contradicts(other, lambda checksum: Recording.from_bytes(storage.read(checksum)))

@@ -8,10 +8,9 @@ from clinic.pipeline import training
 from clinic.pipeline.stage import Stage
 from clinic.services import localisers
 from localisation import catalogue
-from localisation.acceptance import HeldOut, hold_out
+from localisation.acceptance import hold_out
 from localisation.advisor import advise
 from localisation.localiser import CannotLearn, Localiser
-from localisation.verdict import Verdict
 
 type Report = dict[str, Any]
 
@@ -52,6 +51,6 @@ class CandidateStage(Stage[tuple[Localiser | None, Report] | str]):
         made = self.training.store(trained, accepted=False) if trained else self.made
         assert made
         made.report = report
-        made.grade = Verdict(self.training.home, HeldOut(**report["figures"])).grade
+        made.grade = verdict.grade if (verdict := made.verdict()) else None
         made.save(update_fields=["report", "grade"])
         return ""

@@ -10,6 +10,7 @@ from django.utils import timezone
 from clinic import access
 from clinic.models import Alert, AlertEvent, Home, Participant, User
 from localisation.errors import InputError
+from medstate.alerts.clinical import quoting
 from medstate.alerts.episodes import HIGH, Episode
 
 MAX_SNOOZE_DAYS = 14
@@ -73,7 +74,7 @@ def release(user: User) -> None:
 
 def forget_control(home: Home, code: str) -> None:
     """A patient's evidence ends by quoting their control's measures, which an erasure must take."""
-    quote = f" For {code}, in the same home"
+    quote = quoting(code)
     theirs = Alert.objects.filter(participant__home=home)
     raisings = AlertEvent.objects.filter(alert__in=theirs, user=None)
     for rows, field in ((theirs, "evidence"), (raisings, "note")):

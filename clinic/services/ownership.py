@@ -13,7 +13,7 @@ from clinic.services.intake import Piece
 from localisation.errors import InputError
 from localisation.home import find_name, fold
 from localisation.recording import Recording
-from localisation.steps import merged, outside, step_at
+from localisation.steps import merged, outside
 
 UNNAMED_BAND = "unnamed"
 _OPEN_PIECES = 3
@@ -158,10 +158,6 @@ def _check_one_wrist(
     segment: Segment, unsaved: Sequence[Segment], piece: Callable[[str], Recording]
 ) -> None:
     """Refuse two wrists, or two people, passing as one wearable: their mixture would be neither."""
-
-    def recording(one: Segment) -> Recording:
-        return piece(one.checksum).between(*map(step_at, (one.start, one.end)))
-
     stored = Segment.objects.filter(participant=segment.participant, wearable=segment.wearable)
     stored = stored.overlapping(segment.start, segment.end).exclude(upload=segment.upload)
     beside = [
@@ -174,13 +170,7 @@ def _check_one_wrist(
         and one.end > segment.start
     ]
     for other in [*stored.exclude(checksum=segment.checksum), *beside]:
-        if not (
-            (segment.has_acceleration and other.has_acceleration)
-            or (segment.has_strengths and other.has_strengths)
-        ):
-            continue
-        mine, theirs = recording(segment), recording(other)
-        if mine.samples.contradicts(theirs.samples) or mine.strengths.contradicts(theirs.strengths):
+        if segment.contradicts(other, piece):
             raise InputError(
                 "disagrees with the stored file of this name; if that one is wrong, retract it"
                 if other.upload.name == segment.upload.name

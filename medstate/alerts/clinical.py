@@ -37,6 +37,11 @@ def clinical_episodes(
         yield from rule.episodes(own, control, thresholds.standard_errors)
 
 
+def quoting(control: str) -> str:
+    """Return how evidence turns to a control. All after it is about them, and goes if they do."""
+    return f" For {control}, in the same home, "
+
+
 def _off_like(own: Measures, thresholds: Thresholds) -> Iterator[Episode]:
     scored = own.windows.dropna(subset="off_probability")
     # Fewer walks alone, which a fault or an outing can cause, never make a window OFF-like.
@@ -87,7 +92,7 @@ class _Rule:
             if control and days[-1] in (theirs := pd.concat(map(self._recent, control[1]))).index:
                 beside = theirs.loc[days[-1]]
                 period = next(one for one in control[1] if days[-1] in one.daily.index)
-                evidence += f" For {control[0]}, in the same home, {self._wording(period, beside)}."
+                evidence += f"{quoting(control[0])}{self._wording(period, beside)}."
                 if beside.change >= Z_95 * beside.error:
                     evidence += " A change in both may come from the home, and not the disease."
                     severity = LOW if now.change - beside.change < least else severity

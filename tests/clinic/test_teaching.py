@@ -9,7 +9,9 @@ import pytest
 from django.utils import timezone
 
 from clinic import storage
+from clinic.exports.dataset import Dataset
 from clinic.exports.manifest import describe_study
+from clinic.exports.tables import TABLE
 from clinic.models import (
     Day,
     Home,
@@ -23,7 +25,6 @@ from clinic.models import (
     Walk,
 )
 from clinic.pipeline.training import Training
-from clinic.web.pages.acceptance import verdict_of
 from localisation.steps import unix_ms
 from medstate.alerts.episodes import SLOWDOWN
 
@@ -91,9 +92,9 @@ def test_a_walk_on_a_residents_band_teaches_the_home_and_is_not_theirs(
 
     day = Day.objects.first()
     assert "may be wrong" not in read("participant", day.participant_id)
-    assert candidate.grade == verdict_of(candidate).grade
+    assert candidate.grade == candidate.verdict().grade
     candidate.report["figures"]["heard_share"]["kitchen-1"] = 0
-    candidate.grade = verdict_of(candidate).grade
+    candidate.grade = candidate.verdict().grade
     candidate.save(update_fields=["report", "grade"])
     assert "The walks may be wrong" in read("participants")
     (home,) = describe_study(setup.home.study, None)["homes"]
@@ -106,7 +107,12 @@ def test_a_walk_on_a_residents_band_teaches_the_home_and_is_not_theirs(
         assert "not good enough in its test" in read(route, day.participant_id)
     assert "not good enough in its test" in read("days", day.participant_id, date=day.date)
     assert "In use, but not good enough" in read("homes", setup.home.study_id)
-    assert "The home is ready" not in read("home", setup.home_id)
+    home_page = read("home", setup.home_id)
+    assert "The home is ready" not in home_page
+    assert "kitchen-1, loudest in kitchen" in home_page
+    for table in ("windows", "days"):
+        parts = Dataset.of(setup.home.study, pseudonymous=False).parts(TABLE[table])
+        assert pd.concat(parts).poor_localiser.all()
 
 
 def test_a_spare_band_stays_nobodys_and_a_second_person_may_have_to_approve(
@@ -149,6 +155,24 @@ def test_two_residents_bands_of_one_name_are_never_mixed(
     assert taught_from() == {"HC1"}
     post("walk", walk.pk, wearables="left", whose="spare")
     assert taught_from() == set()
+
+
+def test_two_spare_bands_of_one_name_are_not_mixed_but_two_files_of_one_band_are_joined(
+    nurse, folder, walked, send, run, read, post, tmp_path
+):
+    def sent(code, rows):
+        file = tmp_path / f"{code}-{rows.stop}.parquet"
+        recorded = pd.read_parquet(folder / BAND.replace("HC1", code))
+        recorded[rows].assign(wearable="left").to_parquet(file)
+        return send(file)
+
+    walk, _ = walked(band="left")
+    own = {sent("HC1", slice(None)), sent("HC1", slice(5000))}
+    assert {one.upload for one in Walk.objects.get().segments()} == own
+    sent("PD1", slice(None))
+    post("walk", walk.pk, wearables="left", whose="spare")
+    assert not Walk.objects.get().segments()
+    assert "hold different bands named left" in read("walk", walk.pk)
 
 
 @pytest.mark.parametrize(

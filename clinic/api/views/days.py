@@ -9,23 +9,23 @@ import pandas as pd
 from django.db.models import Exists, OuterRef, QuerySet
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import IntegerField
+from rest_framework.serializers import CharField, IntegerField, ListField
 
 from clinic import queries
 from clinic.api.columns import serializer_of
 from clinic.api.parameters import OfChanges, OfDays
 from clinic.api.views.base import Keyed, ListView, in_order, of_person
-from clinic.exports.schema import PARTICIPANT, SIMULATED, Column
+from clinic.exports.schema import PARTICIPANT, POOR_LOCALISER, SIMULATED, Column
 from clinic.exports.tables import TABLE
 from clinic.models import Day, DayRevision, Participant, Transition, Visit
-from clinic.services import revisions
+from clinic.services import audit, revisions
 
 _DATE = Column(
     "date", "date", "The day that it belongs to, in the home's zone.", while_blinded=True
 )
 _OF_STATES = (
     *("participant", "start", "end", "recorded_state", "off_probability"),
-    *("unusable_reason", "no_probability_reason", "simulated"),
+    *("unusable_reason", "no_probability_reason", "poor_localiser", "simulated"),
 )
 
 
@@ -48,12 +48,12 @@ class DayRows(ListView):
             theirs = days.filter(participant=person).order_by("date")
             if person.pk == last_pk:
                 theirs = theirs.filter(date__gte=last_date)
-            dates = theirs.values_list("date", flat=True)
+            dates, poor = theirs.values_list("date", flat=True), queries.poor_dates(person)
             for some in batched(dates, wanted // self.rows_a_day + 2, strict=False):
                 for row in queries.records(self.table(person, some).sort_values(["date", "start"])):
                     key = [person.pk, row["date"].isoformat(), row["start"].value]
                     if key > after:
-                        yield key, of_person(person, row)
+                        yield key, of_person(person, row) | {"poor_localiser": row["date"] in poor}
 
     def _days(self) -> QuerySet[Day]:
         days = Day.objects.filter(**self.dated("date"))
@@ -66,7 +66,7 @@ class DayRows(ListView):
 class Visits(DayRows):
     """Stays in rooms and hubs. One that passes midnight has a row in each day."""
 
-    serializer = serializer_of("Visit", *TABLE["visits"].columns, _DATE)
+    serializer = serializer_of("Visit", *TABLE["visits"].columns, _DATE, POOR_LOCALISER)
     revision, rows_a_day = "walks_revision", 150
 
     def table(self, person: Participant, dates: tuple[date, ...]) -> pd.DataFrame:
@@ -77,7 +77,7 @@ class Visits(DayRows):
 class Transitions(DayRows):
     """Walks between rooms, at any hour, in usable windows or not."""
 
-    serializer = serializer_of("Transition", *TABLE["transitions"].columns, _DATE)
+    serializer = serializer_of("Transition", *TABLE["transitions"].columns, _DATE, POOR_LOCALISER)
     revision, rows_a_day = "walks_revision", 60
 
     def table(self, person: Participant, dates: tuple[date, ...]) -> pd.DataFrame:
@@ -128,13 +128,16 @@ class Changes(ListView):
         Column("empty", "boolean", "Whether it has no rows left, as after a retraction."),
         SIMULATED,
     )
-    beside_results = {"revision": IntegerField(help_text="The study's latest revision.")}
+    beside_results = {
+        "revision": IntegerField(help_text="The study's latest revision."),
+        "erased": ListField(child=CharField(), help_text="The codes of all who have been erased."),
+    }
 
     def get(self, request: Request, **route: int) -> Response:
         # Read first: all up to it is committed, and whatever comes later is left for next time.
         self.latest = revisions.latest(self.study)
         response = super().get(request, **route)
-        response.data["revision"] = self.latest
+        response.data |= {"revision": self.latest, "erased": audit.erased_codes(self.study)}
         return response
 
     def rows(self, after: Any, wanted: int) -> Iterator[Keyed]:

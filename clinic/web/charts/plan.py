@@ -1,5 +1,6 @@
-"""A home as a diagram: hubs along the middle, and their rooms above and below."""
+"""A home as a diagram: hubs along the middle, their rooms above and below, and the gateways."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import batched
 
@@ -9,6 +10,7 @@ from clinic.web.charts.style import room_colours
 from localisation.home import Home
 
 _COLUMN_PX, _ROW_PX, _LETTERS = 132, 84, 15
+_GATEWAY_PX, _BOX_PX = 24, (120, 40)
 
 
 @dataclass(frozen=True)
@@ -22,14 +24,24 @@ class Box:
 
 
 @dataclass(frozen=True)
+class Gateway:
+    name: str
+    room: str | None
+    x: int
+    y: int
+
+
+@dataclass(frozen=True)
 class Plan:
     boxes: list[Box]
     doors: list[str]  # SVG paths
+    gateways: list[Gateway]
     width: int
-    height: int = 3 * _ROW_PX
+    height: int
 
 
-def plan_of(home: Home) -> Plan:
+def plan_of(home: Home, gateway_rooms: Mapping[str, str]) -> Plan:
+    """A gateway whose room is not known stands in a row below the rooms."""
     places: dict[str, tuple[float, int]] = {}
     column = 0
     for hub, rooms in _by_hub(home).items():
@@ -53,7 +65,24 @@ def plan_of(home: Home) -> Plan:
         for room, (x, y) in places.items()
     }
     doors = [_door(boxes[one], boxes[other]) for one, other in home.doors]
-    return Plan(list(boxes.values()), doors, column * _COLUMN_PX)
+    width = column * _COLUMN_PX
+    gateways = [_gateway(name, home, gateway_rooms, boxes, width) for name in home.gateways]
+    height = max(3 * _ROW_PX, *(one.y + _GATEWAY_PX for one in gateways))
+    return Plan(list(boxes.values()), doors, gateways, width, height)
+
+
+def _gateway(
+    name: str, home: Home, rooms: Mapping[str, str], boxes: Mapping[str, Box], width: int
+) -> Gateway:
+    room = rooms.get(name)
+    together = [one for one in home.gateways if rooms.get(one) == room]
+    span, x, y = width, width // 2, 3 * _ROW_PX
+    if room:
+        span, x, y = _BOX_PX[0], boxes[room].x, boxes[room].y + _BOX_PX[1] // 2 + 2
+    apart = min(_GATEWAY_PX, span / len(together))
+    return Gateway(
+        name, room, x + round(apart * (together.index(name) - (len(together) - 1) / 2)), y
+    )
 
 
 def _by_hub(home: Home) -> dict[str, list[str]]:

@@ -7,7 +7,6 @@ from clinic.models import Participant, TreatmentChange
 from clinic.templatetags.links import walks_url
 from clinic.web.charts.trend import change_figure
 from clinic.web.dates import today_of
-from clinic.web.pages.acceptance import poor_setups
 from medstate.before_after import BeforeAfter, CannotCompare, Span, reach_of
 from medstate.course import Course
 
@@ -26,7 +25,7 @@ class ChangePage:
             self.verdict = f"There is no comparison. {why}."
             return
         self.verdict = found.verdict()
-        self.poor_setups = poor_setups(person, widest)
+        self.poor_setups = queries.poor_setups(person, widest)
         named = {"Long run": found.long_run, "Week before": found.before, "After": found.after}
         self.spans = [self._span(name, span) for name, span in named.items()]
         self.effects = {

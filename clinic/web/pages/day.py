@@ -9,7 +9,6 @@ from clinic import queries
 from clinic.models import Analysis, Participant
 from clinic.templatetags.figures import probability
 from clinic.templatetags.links import walks_url
-from clinic.web.pages.acceptance import poor_setups
 from clinic.web.pages.sources import Sources
 from medstate.baseline import FROZEN_DAYS
 from medstate.doses import assumed_doses
@@ -36,7 +35,7 @@ class DayPage:
         self.doses = list(person.doses.filter(time__gte=self.start, time__lt=self.end))
         self.assumed = assumed_doses({day}, queries.treatment_of(person, (day, day)))
         self.sources = Sources.of(person, [day])
-        self.poor_setups = poor_setups(person, (day, day))
+        self.poor_setups = queries.poor_setups(person, (day, day))
         analysis = Analysis.objects.filter(study=person.study)
         self.validation = analysis.values_list("validation", flat=True).first()
         self.untimed = self.day.setup.why_untimed(self.day.localiser)

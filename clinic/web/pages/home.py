@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
-from clinic.models import Assignment, Home, Job, Labels, Walk
+from clinic import queries
+from clinic.models import Assignment, Home, Job, Labels, Localiser, Walk
 from clinic.web.charts.plan import plan_of
-from clinic.web.pages.acceptance import verdict_of
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,10 @@ class HomePage:
         self.setups = [(one, one.localiser()) for one in home.setups.reverse()]
         self.setup, self.localiser = self.setups[0]
         self.candidate = self.setup.candidate()
-        self.verdict = verdict_of(self.localiser or self.candidate)
-        self.plan = plan_of(self.setup.describe())
+        trained = self.localiser or self.candidate
+        self.verdict = trained and trained.verdict()
+        described = self.setup.describe()
+        self.plan = plan_of(described, _gateway_rooms(trained, described.rooms) if trained else {})
         self.untimed = self.setup.why_untimed(self.localiser)
         self.residents = list(home.participants.order_by("code"))
         worn = Assignment.objects.filter(participant__home=home).select_related("participant")
@@ -51,3 +53,11 @@ class HomePage:
             Step("Have the labels approved", taught or approved, walk_url),
             Step("Accept the localiser", taught, reverse("acceptance", args=[setup.pk])),
         ]
+
+
+def _gateway_rooms(trained: Localiser, rooms: tuple[str, ...]) -> dict[str, str]:
+    """A candidate may have learnt other `rooms`, if the set-up has just been corrected."""
+    learnt = queries.load_localiser(trained.checksum)
+    loudest = zip(learnt.home.gateways, learnt.calibration.loudest_rooms(), strict=True)
+    found = {name: learnt.home.rooms[room] for name, room in loudest if room is not None}
+    return found if learnt.home.rooms == rooms else {}

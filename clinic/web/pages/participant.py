@@ -14,7 +14,6 @@ from clinic.web.charts.comparisons import pattern_figure
 from clinic.web.charts.style import room_colours
 from clinic.web.charts.trend import SETUP, TREATMENT
 from clinic.web.dates import Dates, count_days
-from clinic.web.pages.acceptance import poor_setups
 from clinic.web.pages.calendar import Calendar
 from clinic.web.pages.standing import Standing
 from clinic.web.pages.trend import Trend
@@ -47,7 +46,7 @@ class ParticipantPage:
     ) -> None:
         self.person, self.course, self.dates, self.compact = person, course, dates, compact
         self.first, self.last = dates
-        self.poor_setups = poor_setups(person, dates)
+        self.poor_setups = queries.poor_setups(person, dates)
         findings = ParticipantFinding.objects.select_related("control").only("control", "rank_sum")
         found = findings.filter(participant=person).first()
         self.rank_sum = found and found.rank_sum

@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 from django.db import models
 
-from clinic.models import Alert, Day, Job, Localiser, Participant, ParticipantFinding, Study
+from clinic.models import Alert, Day, Job, Participant, ParticipantFinding, Study
 from clinic.models.alerts import AlertQuerySet
 from clinic.web.dates import Dates, count_days, due_dates, today_of
-from localisation.verdict import Grade
 from medstate.alerts.episodes import CLINICAL, SEVERITIES, TITLES, day_text
 from medstate.overview import FORTNIGHT, Glance
 from medstate.sentences import NOTABLE, UNKNOWN
@@ -157,7 +156,7 @@ def standings(people: models.QuerySet[Participant], studies: Sequence[Study]) ->
     alerts = _unresolved(Alert.objects.filter(**theirs))
     jobs = Job.objects.out_of_date().filter(study__in=studies)
     behind = {pk for _, pk in jobs.values_list("state", "participant").distinct()}
-    poor = Day.objects.filter(localiser__in=Localiser.objects.filter(grade=Grade.POOR))
+    poor = Day.objects.filter(**theirs).poorly_located()
     poorly_located = dict(poor.values_list("participant").annotate(models.Max("date")))
     by_pk = {study.pk: (study, study.thresholds.no_data_days) for study in studies}
     found = []

@@ -10,10 +10,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_safe
 
-from clinic import access
+from clinic import access, queries
 from clinic.models import Alert
 from clinic.services import alerts
-from clinic.web.pages.acceptance import poor_setups
 from clinic.web.views.common import paged, show, user_of
 from localisation.errors import InputError
 from medstate.alerts.episodes import SEVERITIES
@@ -89,7 +88,7 @@ def alert(request: HttpRequest, pk: int) -> HttpResponse:
         alert=shown,
         person=shown.participant,
         form=form,
-        poor_setups=poor_setups(shown.participant, (shown.first, shown.last or date.max)),
+        poor_setups=queries.poor_setups(shown.participant, (shown.first, shown.last or date.max)),
         may_act=handled.filter(pk=pk).exists(),
         events=shown.events.select_related("user"),
     )

@@ -13,7 +13,6 @@ from clinic.services import localisers, walks
 from clinic.services.label_faults import faults_of
 from clinic.web.forms.uploads import ReasonForm
 from clinic.web.forms.walks import BandForm, ClockForm, TapsForm
-from clinic.web.pages.acceptance import verdict_of
 from clinic.web.views.common import (
     form_view,
     found_or_404,
@@ -140,8 +139,8 @@ def acceptance(request: HttpRequest, pk: int) -> HttpResponse:
         candidate=candidate,
         shown=shown,
         least_crossings=MIN_CROSSINGS,
-        verdict=verdict_of(shown),
-        current_verdict=verdict_of(current) if candidate else None,
+        verdict=shown and shown.verdict(),
+        current_verdict=current.verdict() if current and candidate else None,
         withdrawn=setup.localisers.exclude(withdrawn="").exclude(accepted_at=None).defer("report"),
         job=setup.jobs.filter(stage=Job.Stage.CANDIDATE).first(),
         is_busy=jobs.unfinished().exists(),
@@ -157,8 +156,8 @@ def _decide(request: HttpRequest, setup: Setup) -> None:
         candidate, form = setup.candidate(), ReasonForm(request.POST)
         if not candidate or str(candidate.pk) != request.POST["accept"]:
             raise InputError("Nothing was accepted: the report has changed. Read it again.")
-        verdict, reason = verdict_of(candidate), form.is_valid() and form.cleaned_data["reason"]
-        if verdict and verdict.grade == Grade.POOR and not reason:
+        reason = form.is_valid() and form.cleaned_data["reason"]
+        if candidate.grade == Grade.POOR and not reason:
             raise InputError("To accept a localiser that is not good enough, give the reason.")
         localisers.accept(candidate, user_of(request), reason or "")
 

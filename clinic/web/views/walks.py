@@ -11,7 +11,6 @@ from django.views.decorators.http import require_safe
 from clinic import queries
 from clinic.models import Participant
 from clinic.web.dates import RangeForm
-from clinic.web.pages.acceptance import poor_setups
 from clinic.web.pages.sources import Sources
 from clinic.web.views.common import paged, participant_or_404, show
 from medstate.baseline import as_percent
@@ -52,7 +51,7 @@ def walks(request: HttpRequest, pk: int) -> HttpResponse:
             if (~chosen.over_cap).any()
             else None,
             "over_cap": chosen.over_cap.sum(),
-            "poor_setups": poor_setups(person, span),
+            "poor_setups": queries.poor_setups(person, span),
             "sources": Sources.of(person, dates),
         }
     return show(request, "participant/walks", **context)

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from clinic.models import Analysis, AuditEntry, Participant, Study, Upload
 from clinic.pipeline import marking
-from clinic.services import snapshots, uploads
+from clinic.services import consent, snapshots, uploads
+from localisation.verdict import Grade
 from medstate.alerts.episodes import CLINICAL, SLOWDOWN, TITLES
 
 
@@ -113,6 +114,22 @@ def test_filters_choose_people_days_and_changes(add_day, script):
         == reader.pull("alerts/", participant="HC1")
         == []
     )
+
+
+def test_rows_from_a_poor_localiser_say_so_and_changes_name_who_was_erased(add_day, script):
+    add_day("PD1", 2, 1)
+    day, reader = add_day("PD1", 3, 1), script()
+    day.localiser = day.setup.localisers.create(
+        grade=Grade.POOR, inputs={"labels": []}, labelled_s={}, labelled_crossings=0
+    )
+    day.save()
+    for name in ("visits/", "transitions/", "windows/", "states/"):
+        assert [row["poor_localiser"] for row in reader.pull(name)] == [False, True]
+
+    assert reader.get("changes/").json()["erased"] == []
+    consent.withdraw(day.participant, day.date)
+    consent.erase(day.participant, reader.member.user, "They asked")
+    assert reader.get("changes/").json()["erased"] == ["PD1"]
 
 
 def test_errors_say_what_is_wrong(nurse, script):

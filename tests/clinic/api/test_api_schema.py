@@ -56,8 +56,7 @@ def test_the_schema_is_valid_and_its_requests_meet_no_server_error(add_day, scri
         case.validate_response(response, checks=CHECKS)
         answers.add((case.operation.label, response.status_code))
 
-    quick = schema.exclude(path_regex="/export/")  # which takes seconds, and has its own tests
-    operations = [one.ok() for one in quick.get_all_operations()]
+    operations = [one.ok() for one in schema.get_all_operations()]
     for operation in operations:
         for mode in GenerationMode:
             BRIEFLY(given(operation.as_strategy(generation_mode=mode))(attempt))()

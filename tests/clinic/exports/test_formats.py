@@ -127,8 +127,10 @@ def check_redcap(files, expected):
                 cell, value = record[prefix + column.name], row[column.name]
                 if column.type == "datetime":
                     assert cell == f"{value:%Y-%m-%d %H:%M}"
+                elif column.type == "boolean":
+                    assert cell == "01"[value]
                 else:
-                    assert cell == ("" if value is None else "1" if value is True else str(value))
+                    assert cell == ("" if value is None else str(value))
 
 
 def test_pseudonyms_change_only_names_and_dates(study, download, client):
