@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
-from scipy.spatial import KDTree
+lazy from scipy.spatial import KDTree
 
 from localisation import features
 from localisation.features import SECOND
@@ -92,6 +92,11 @@ class Calibration:
             places_dbm[:: len(places_dbm) // _MAX_PLACES + 1],
             sum(_count_crossings(room, home) for room in rooms),
         )
+
+    def loudest_rooms(self) -> list[int | None]:
+        """Return the room from which each gateway heard the walk best, if it heard any of it."""
+        above_db = (self.profile.level_dbm - _FAINT_DBM) * self.profile.share
+        return [int(rooms.argmax()) if rooms.any() else None for rooms in above_db.T]
 
     def arrays(self) -> dict[str, np.ndarray]:
         own = {"hearing": self.hearing, "places_dbm": self.places_dbm}
