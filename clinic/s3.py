@@ -1,5 +1,8 @@
 """The file store as a bucket, for workers that share no disk with the site."""
 
+from functools import cached_property
+from typing import Any
+
 from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
 from storages.backends.s3 import S3Storage
@@ -19,3 +22,8 @@ class BucketStorage(S3Storage):
         request_checksum_calculation="when_required",
         response_checksum_validation="when_required",
     )
+
+    @cached_property
+    def connection(self) -> Any:
+        """One for each thread would take 15 MB each. Its client is safe to share."""
+        return super().connection
