@@ -73,8 +73,6 @@ def _attempt(job: Job) -> bool:
     if job.attempts >= MAX_ATTEMPTS:
         _fail(row, "its process died each time that it was tried")
         return False
-    # A job that is marked meanwhile has new inputs and fresh tries, so it stops being this row.
-    running = row.filter(state=Job.State.RUNNING)
     try:
         # Counted before the work, so that a job that kills its process is not tried for ever.
         row.update(state=Job.State.RUNNING, attempts=job.attempts + 1)
@@ -99,20 +97,22 @@ def _attempt(job: Job) -> bool:
     except Exception as error:  # one bad day must not stop the others
         message = f"{type(error).__name__}: {error}"
         if is_outage(error):
-            _put_back(running, job.attempts, message)
+            _put_back(row, job.attempts, message)
             raise
         logger.info("Job %s failed", job.pk, exc_info=True)
-        _fail(running, message)
+        # A job that was marked meanwhile has new inputs, and gets another try.
+        _fail(row.filter(state=Job.State.RUNNING), message)
         return False
     return changed
 
 
 def _put_back(row: JobQuerySet, attempts: int, message: str) -> None:
     """Give back a try, which may mean waiting for the database."""
+    tried = row.filter(attempts__gt=attempts)  # unless it was marked, or done by someone else
     deadline = time.monotonic() + _DATABASE_PATIENCE_S
     while time.monotonic() < deadline:
         try:
-            row.update(state=Job.State.QUEUED, attempts=attempts, message=message, fingerprint="")
+            tried.update(state=Job.State.QUEUED, attempts=attempts, message=message, fingerprint="")
             return
         except Error:
             connection.close()

@@ -98,7 +98,7 @@ def test_one_bad_day_stops_no_other_and_is_given_up_until_someone_asks(run, fold
     bad, tries = Job.objects.failed().get(), 1
     for _ in range(5):
         runner.reopen_work()
-        tries += Job.objects.unfinished().count()
+        tries += Job.objects.unfinished().filter(pk=bad.pk).count()
         runner.run(bad.pk)
     assert tries == runner.MAX_ATTEMPTS
     away.rename(file)

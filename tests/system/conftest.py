@@ -3,48 +3,19 @@
 import os
 import re
 import shutil
-import signal
-import socket
 import subprocess
 import sys
-import tempfile
-import time
-import uuid
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import psycopg
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.system.browsing import LAPTOP
+from tests.system.servers import INITDB, Postgres, Redis, running, wait_until
 
 BIN = Path(sys.executable).parent
 _NOT_INHERITED = ("DJANGO_SETTINGS_MODULE", "PYTHONDONTWRITEBYTECODE")  # dozens of processes start
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "waited too long"
-        time.sleep(0.05)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-@contextmanager
-def running(*command, **options):
-    process = subprocess.Popen(list(map(str, command)), start_new_session=True, **options)
-    try:
-        yield process
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
 
 
 class Installation:
@@ -84,51 +55,29 @@ def _wait_until():
 
 
 @pytest.fixture(scope="session")
-def _postgres():
-    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"))
-    initdb = shutil.which("initdb", path=os.pathsep.join([*map(str, debian), os.environ["PATH"]]))
-    if not initdb:
+def postgres():
+    if not INITDB:
         pytest.skip("PostgreSQL is not installed")
-    programs, port = Path(initdb).parent, free_port()
-    with tempfile.TemporaryDirectory() as folder:
-        options = {"cwd": folder, "check": True, "stdout": subprocess.DEVNULL}
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
-            shutil.chown(folder, "nobody")
-            options["user"] = "nobody"
-        subprocess.run(
-            [initdb, "-D", "db", "-U", "test", "-A", "trust", "-E", "UTF8", "-N"], **options
-        )
-        settings = f"-p {port} -h 127.0.0.1 -k '' -c fsync=off"
-        subprocess.run(
-            [programs / "pg_ctl", "start", "-D", "db", "-l", "log", "-o", settings], **options
-        )
-        try:
-            yield f"postgres://test@127.0.0.1:{port}"
-        finally:
-            subprocess.run([programs / "pg_ctl", "stop", "-D", "db", "-m", "immediate"], **options)
+    with Postgres() as server:
+        yield server
 
 
 @pytest.fixture
-def database_url(_postgres):
-    name = f"test_{uuid.uuid4().hex}"
-    with psycopg.connect(f"{_postgres}/postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return f"{_postgres}/{name}"
+def database_url(postgres):
+    return postgres.new_database()
 
 
 @pytest.fixture
-def redis_url(tmp_path):
+def redis():
     if not shutil.which("redis-server"):
         pytest.skip("Redis is not installed")
-    port = free_port()
+    with Redis() as server:
+        yield server
 
-    def listening():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
 
-    with running("redis-server", "--port", port, "--bind", "127.0.0.1", "--save", "", cwd=tmp_path):
-        wait_until(listening)
-        yield f"redis://127.0.0.1:{port}/0"
+@pytest.fixture
+def redis_url(redis):
+    return redis.url
 
 
 @pytest.fixture
