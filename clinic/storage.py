@@ -1,5 +1,6 @@
 """Files, stored under their checksums. They never change, so one that exists is the right one."""
 
+import errno
 import hashlib
 import os
 import shutil
@@ -23,12 +24,18 @@ class WholeFileStorage(FileSystemStorage):
         super().__init__(allow_overwrite=True)
 
     def _save(self, name: str, content: File) -> str:
-        partial = super()._save(f"partial/{uuid.uuid4().hex}", content)  # type: ignore[misc]
-        with Path(self.path(partial)).open("rb+") as file:
-            os.fsync(file.fileno())
-        target = Path(self.path(name))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        Path(self.path(partial)).replace(target)
+        partial, size = f"partial/{uuid.uuid4().hex}", content.size
+        try:
+            super()._save(partial, content)  # type: ignore[misc]
+            if self.size(partial) < size:  # Django's move between disks overlooks a short write
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            with Path(self.path(partial)).open("rb+") as file:
+                os.fsync(file.fileno())
+            target = Path(self.path(name))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            Path(self.path(partial)).replace(target)
+        finally:
+            self.delete(partial)
         return name
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import boto3
 import pytest
 
-from tests.system.conftest import free_port, running, wait_until
+from tests.system.servers import free_port, running, wait_until
 
 _PARTS = ("master", "volume", "filer", "s3")
 

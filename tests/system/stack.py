@@ -17,7 +17,8 @@ from pathlib import Path
 import pytest
 from celery import Celery
 
-from tests.system.conftest import BIN, Installation, free_port, running, wait_until
+from tests.system.conftest import BIN, Installation
+from tests.system.servers import free_port, running, wait_until
 
 DOCKER = Path(__file__).parents[2] / "docker"
 SECRETS = ("HOMEGAIT_SECRET_KEY", "POSTGRES_PASSWORD", "REDIS_PASSWORD")
