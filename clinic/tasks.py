@@ -74,12 +74,13 @@ def _send_waiting(jobs: JobQuerySet, priority: int) -> None:
 
 
 def _send_lost() -> None:
-    """A job that was sent, and whose queue is empty, is running or lost. Its lock tells which."""
-    lengths = queue_lengths()
+    """A job that is in truth running holds its lock, so its second task ends at once."""
+    ticks = len(app.conf.beat_schedule)  # beat sends its tasks together
+    drained = {queue for queue, length in queue_lengths().items() if length <= ticks}
     sent = Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
-    for job in sent.order_by("pk").only("study", "stage"):
-        if not lengths[_queue_of(job)]:
-            _send(job, _TONIGHT)
+    for job in sent.order_by("pk").only("study", "stage", "state"):
+        if job.state == Job.State.RUNNING or _queue_of(job) in drained:
+            _send(job, _AWAITED)
 
 
 def _send(job: Job, priority: int) -> None:

@@ -14,7 +14,7 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from clinic.models import Alert, Job, Membership, Participant, Study, User
+from clinic.models import Alert, Analysis, Job, Membership, Participant, Study, User
 from clinic.services import alerts
 from clinic.services.digests import send_digests
 from medstate.alerts.episodes import GATEWAY_FAULT, SLOWDOWN, Episode
@@ -190,10 +190,13 @@ def test_silence_raises_an_alert_that_an_excluded_period_withdraws(run, folder, 
 def test_a_night_with_no_new_files_still_notices_that_days_pass(run, folder, edit, monkeypatch):
     edit("participants.csv", lambda people: people.assign(ended=""))
     run("import_study", folder)
+    analyses = set()
     for day, count in [("2025-06-06", 0), ("2025-06-07", 2), ("2025-08-01", 2)]:
         monkeypatch.setattr(timezone, "now", pd.Timestamp(f"{day} 02:00Z").to_pydatetime)
         run("nightly")
         assert Alert.objects.count() == count
+        analyses.add(Analysis.objects.get().pk)
+    assert len(analyses) == 1  # the findings do not rest on the date
     monkeypatch.setattr(timezone, "now", pd.Timestamp("2025-08-02 02:00Z").to_pydatetime)
     assert run("nightly") == "Nothing was out of date.\n"
     assert not Job.objects.out_of_date()

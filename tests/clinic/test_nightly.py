@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from django.core.files.storage import default_storage
 from django.core.management import CommandError
+from django.db import OperationalError, connection
 
 from clinic.models import Day, Job, Localiser, Segment, Study, Window
 from clinic.pipeline import days, runner
@@ -108,11 +109,34 @@ def test_one_bad_day_stops_no_other_and_is_given_up_until_someone_asks(run, fold
 
 
 @pytest.mark.usefixtures("analysed")
-def test_job_that_keeps_killing_its_process_is_given_up():
+def test_job_that_keeps_killing_its_process_is_given_up(run):
     job = Job.objects.filter(stage=Job.Stage.DAY).first()
     Job.objects.filter(pk=job.pk).update(state=Job.State.RUNNING, attempts=runner.MAX_ATTEMPTS)
-    runner.run(job.pk)
-    assert "process died" in Job.objects.failed().get().message
+    for _ in range(2):
+        with pytest.raises(CommandError, match="process died"):
+            run("nightly")
+
+
+@pytest.mark.usefixtures("analysed")
+def test_full_database_costs_no_try_but_a_bad_query_does(run, monkeypatch):
+    def store_by(*statements):
+        def store(stage, result):
+            for statement in statements:
+                connection.cursor().execute(statement)
+
+        monkeypatch.setattr(days.DayStage, "store", store)
+
+    job = Job.objects.filter(pk=Job.objects.filter(stage=Job.Stage.DAY).first().pk)
+    job.update(state=Job.State.WAITING, fingerprint="")
+    store_by("PRAGMA max_page_count = 1", "CREATE TABLE filler AS SELECT zeroblob(50000000)")
+    for _ in range(runner.MAX_ATTEMPTS + 1):
+        with pytest.raises(OperationalError, match="disk is full"):
+            run("nightly")
+    assert job.values_list("state", "attempts").get() == ("queued", 0)
+    store_by("SELECT * FROM nowhere")
+    with pytest.raises(CommandError, match="no such table"):
+        run("nightly")
+    assert job.values_list("state", "attempts").get() == ("failed", 1)
 
 
 @pytest.mark.usefixtures("analysed")

@@ -30,7 +30,6 @@ MAX_TRIES = 3
 LATE = "recordings/PD2-left/2025-06-04-rssi.parquet"
 MISTAKE = "recordings/PD1-left/2025-06-06-rssi.parquet"
 LATE_DAY = "participant_id = 2 AND date = '2025-06-04'"
-RETRACTED_DAY = "SELECT state FROM clinic_job WHERE date = '2025-06-06'"
 OPEN_NIGHTS = "SELECT id FROM clinic_night WHERE finished_at IS NULL"
 PAGES = """
 import json, pathlib, sys
@@ -196,7 +195,7 @@ def test_a_night_of_every_fault_ends_with_the_export_of_an_undisturbed_one(
 
                 # Redis loses the retraction's task, and the late day's last try meets no database.
                 page(f"post('{mistake}', action='retract', reason='Not theirs')")
-                watch_until(lambda: sql(RETRACTED_DAY) == ["queued"])
+                watch_until(lambda: sql("SELECT 1 FROM clinic_job WHERE state = 'queued'"))
                 redis.restart_emptied()
                 outage.enter_context(postgres.down())
             assert page("status('/health/')") == 503
