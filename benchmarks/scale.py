@@ -150,15 +150,17 @@ def database_bytes() -> int:
 def idle_nights(data: Path, people: int) -> None:
     use(data)
     homegait(data, "demo", "--no-serve")
+    with connection.cursor() as cursor:  # until it reconnects, or the rows would be written twice
+        cursor.execute("PRAGMA journal_mode = OFF")
     study = grow(models.Study.objects.get(), people, days=365)
     study.participants.update(ended=None)  # so that each new date makes another day's data due
     # Making its findings would take ten minutes. A night that redid them would take as long.
     findings = study.jobs.filter(stage=models.Job.Stage.STUDY)
     findings.update(state=models.Job.State.DONE, version=night.runner.StudyStage.version)
     findings.update(finished_at=(yesterday := timezone.now() - timedelta(1)))
+    connection.close()
     with patch.object(timezone, "now", return_value=yesterday):
         night.run_night()
-    connection.close()
     os.sync()
     for date in ("has moved on", "is the same"):
         cost = homegait(data, "nightly")

@@ -76,3 +76,6 @@ class Window(PartOfDay):
     room_s = models.JSONField(help_text="By room; empty if the window is unusable.")
     fault = models.CharField(max_length=20, blank=True)
     unusable_reason = models.TextField(blank=True)
+
+    class Meta(PartOfDay.Meta):
+        indexes = [models.Index(fields=["day", "fault"])]  # finds days with data, reading no row

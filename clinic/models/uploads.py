@@ -57,6 +57,9 @@ class Upload(Audited):
     )
     history = models.JSONField(default=list, help_text="Rows of time, user and what they did.")
 
+    class Meta:
+        indexes = [models.Index(fields=["uploaded_at", "state"])]  # each night seeks unused ones
+
     def __str__(self) -> str:
         return self.name
 

@@ -71,6 +71,8 @@ def no_data_episodes(heard: set[date], history: History, least_days: int) -> Ite
         return
     first, last = history.expected
     due = pd.Index(pd.date_range(first, max([last, *heard])).date)
+    if heard.issuperset(due.to_numpy()):  # as is usual, and is asked of everyone each night
+        return
     for start, end, _ in history.excluded:
         days = (moment.astimezone(history.zone).date() for moment in (start, end - end.resolution))
         due = due[(due < next(days)) | (due > next(days))]

@@ -39,6 +39,7 @@ client.force_login(User.objects.get())
 
 def get(address): return client.get(address).text
 def status(address): return client.get(address).status_code
+def health(): return Client(SERVER_NAME="localhost").get("/health/").status_code
 def post(address, **data): assert client.post(address, data | {"why": "A slip"}).status_code == 302
 
 def upload(folder, name, whose):
@@ -198,8 +199,8 @@ def test_a_night_of_every_fault_ends_with_the_export_of_an_undisturbed_one(
                 watch_until(lambda: sql("SELECT 1 FROM clinic_job WHERE state = 'queued'"))
                 redis.restart_emptied()
                 outage.enter_context(postgres.down())
-            assert page("status('/health/')") == 503
-        assert page("status('/health/')") == 200
+            assert page("health()") == 503
+        assert page("health()") == 200
 
         def crash_until_the_night_ends():
             for pid in crashing(slow):
