@@ -145,6 +145,8 @@ def test_a_restore_that_cannot_be_whole_restores_nothing(shared, run, backup, lo
         (backup / name).write_bytes(whole)
     replace(contents, migrations=[*contents.migrations, ["clinic", "9999_later"]]).seal(backup)
     refused("or a later one")
+    replace(contents, migrations=contents.migrations[:-1]).seal(backup)
+    refused("has no tables yet")
     assert not settings.MEDIA_ROOT.exists()
 
     contents.seal(backup)
