@@ -122,6 +122,8 @@ class Trial:
         one_band = self.taught_on("left")
         yield "one band, on the wrist that taught", measures.accuracy(one_band.outcomes(left))
         yield "one band, on the other wrist", measures.accuracy(one_band.outcomes(right))
+        imitated = one_band.outcomes(lambda lesson: alterations.on_the_other_wrist(left(lesson)))
+        yield "one band, as if on the other wrist", measures.accuracy(imitated)
 
     def sitting(self, alter: Callable[[Lesson], Lesson] = lambda same: same) -> Figures:
         """Sit for hours in each room that is not a hub, and that the teacher was labelled in."""
