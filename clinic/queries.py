@@ -15,10 +15,13 @@ from django.db.models.functions import Cast
 
 from clinic import storage
 from clinic.models import (
+    Day,
+    Home,
     LongCrossing,
     Participant,
     Setup,
     StoredCourse,
+    Study,
     Transition,
     Window,
 )
@@ -167,6 +170,11 @@ def poor_dates(participant: Participant) -> set[date]:
 def poor_setups(participant: Participant, dates: tuple[date, date]) -> list[Setup]:
     days = participant.days.poorly_located().filter(date__range=dates)
     return list(Setup.objects.filter(pk__in=days.values("setup")).order_by("pk"))
+
+
+def poor_homes(study: Study) -> QuerySet[Home]:
+    setups = Day.objects.poorly_located().values("setup")
+    return study.homes.filter(setups__in=setups).distinct().order_by("name")
 
 
 def transitions_of(participant: Participant, **filters: object) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from clinic import access
+from clinic import access, queries
 from clinic.endpoints import endpoints_for, periods_of, reliabilities
 from clinic.models import AnalysisPeriod, AuditEntry
 from clinic.pipeline.histories import people_of
@@ -40,6 +40,7 @@ def endpoints(request: HttpRequest, pk: int) -> HttpResponse:
         "study/endpoints",
         study=study,
         periods=study.periods.all(),
+        poor_homes=queries.poor_homes(study),
         rows=rows,
         listed=[(one, list(batched(found[one], len(UNITS), strict=True))) for one in rows],
     )

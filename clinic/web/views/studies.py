@@ -5,7 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_safe
 
-from clinic import access
+from clinic import access, queries
 from clinic.models import Analysis
 from clinic.web.pages.study import StudyPage, pair_tests
 from clinic.web.views.common import is_blinded, paged, show, study_or_404
@@ -28,7 +28,8 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
     shown = study_or_404(request, pk)
     if is_blinded(request, shown):
         return redirect("coverage", pk)
-    return show(request, "study/study", study=shown, page=StudyPage(shown))
+    page, poor = StudyPage(shown), queries.poor_homes(shown)
+    return show(request, "study/study", study=shown, page=page, poor_homes=poor)
 
 
 @require_safe
