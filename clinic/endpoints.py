@@ -1,49 +1,55 @@
-"""A study's endpoints, worked out when they are asked for, from each person's stored course."""
+"""A study's endpoints. They are stored with its findings, beside the dates that they assume."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from typing import Any, cast
-
-from django.core.cache.backends.locmem import LocMemCache
+from typing import Any
 
 from clinic import queries
-from clinic.models import Participant, Study
+from clinic.models import Participant, ParticipantFinding, Study
 from clinic.pipeline.histories import people_of
-from clinic.storage import checksum_of
+from clinic.pipeline.stage import fingerprint_of
 from medstate.course import Course
 from medstate.endpoints import Endpoint, Period, Subject, endpoints_of
 from medstate.reliability import reliability_of
-
-# A snapshot asks for each person's nine times. The key is a checksum of all that goes in, so an
-# entry cannot be stale.
-_worked_out = LocMemCache("endpoints", {"TIMEOUT": 3600, "OPTIONS": {"MAX_ENTRIES": 5000}})
 
 
 def periods_of(study: Study) -> list[Period]:
     return [period.describe() for period in study.periods.all()]
 
 
-def endpoints_for(person: Participant, periods: Sequence[Period]) -> list[Endpoint]:
-    if not periods:
-        return []
-    files, dates = queries.course_files(person), (person.enrolled, person.ended, person.withdrawn)
+def to_store(person: Participant, course: Course | None, periods: list[Period]) -> dict[str, Any]:
+    found = endpoints_of(Subject(course, *_dates(person)), periods)
+    return {"assumes": _assumed(person, periods), "found": [one.to_json() for one in found]}
 
-    def work_out() -> list[Endpoint]:
-        return endpoints_of(
-            Subject(Course.from_parquet(*files) if files else None, *dates), periods
-        )
 
-    inputs = b"".join([*files, repr((dates, list(periods))).encode()])
-    return cast(list[Endpoint], _worked_out.get_or_set(checksum_of(inputs), work_out))
+def endpoints_for(study: Study, people: Sequence[Participant]) -> Iterator[list[Endpoint]]:
+    """Yield each person's. After an edit of a period or a date, they are worked out afresh."""
+    periods = periods_of(study)
+    findings = ParticipantFinding.objects.filter(participant__in=people)
+    stored = dict(findings.values_list("participant", "endpoints"))
+    for person in people:
+        theirs = stored.get(person.pk, {})
+        if theirs.get("assumes") != _assumed(person, periods):
+            theirs = to_store(person, queries.course_of(person) if periods else None, periods)
+        yield [Endpoint.from_json(one) for one in theirs["found"]]
 
 
 def reliabilities(study: Study) -> Iterator[dict[str, Any]]:
     """Groups are kept apart, or the difference between them would pass for reliability."""
-    alike, periods = defaultdict(list), periods_of(study)
-    for person in sorted(people_of(study), key=lambda one: not one.has_parkinsons):
-        for one in endpoints_for(person, periods):
+    alike = defaultdict(list)
+    people = sorted(people_of(study), key=lambda one: not one.has_parkinsons)
+    for person, theirs in zip(people, endpoints_for(study, people), strict=True):
+        for one in theirs:
             alike[person.group, one.period.name, one.measure].append(one)
     for (group, period, measure), endpoints in alike.items():
         found = asdict(reliability_of(endpoints))
         yield {"group": group, "period": period, "measure": measure} | found
+
+
+def _dates(person: Participant) -> tuple[Any, ...]:
+    return person.enrolled, person.ended, person.withdrawn
+
+
+def _assumed(person: Participant, periods: list[Period]) -> str:
+    return fingerprint_of([_dates(person), [vars(one) for one in periods]])

@@ -117,12 +117,9 @@ def _states_around(participant: Participant, windows: pd.DataFrame) -> pd.DataFr
 
 def course_of(participant: Participant) -> Course | None:
     """Return None for someone who has no analysed day."""
-    return Course.from_parquet(*files) if (files := course_files(participant)) else None
-
-
-def course_files(participant: Participant) -> Sequence[bytes | memoryview]:
     stored = StoredCourse.objects.filter(participant=participant)
-    return stored.values_list("windows", "days", "walks", "rooms").first() or ()
+    files = stored.values_list("windows", "days", "walks", "rooms").first()
+    return Course.from_parquet(*files) if files else None
 
 
 def treatment_of(participant: Participant, dates: tuple[date, date] | None = None) -> History:

@@ -5,8 +5,9 @@ They are made from usable windows and the durations of walks. No baseline or cla
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date, timedelta
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -61,7 +62,7 @@ class Endpoint:
 
     period: Period
     measure: str
-    daily: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))  # of its valid days
+    daily: dict[date, float] = field(default_factory=dict)  # of its valid days
     spell: int | None = None  # the localiser of those days
     missing_reason: str = ""
     interim: bool = False  # whether their recordings have yet to reach the end of the period
@@ -70,12 +71,28 @@ class Endpoint:
     no_change_reason: str = ""
 
     @property
+    def days(self) -> np.ndarray:
+        return np.fromiter(self.daily.values(), float)
+
+    @property
     def value(self) -> float | None:
-        return None if self.missing_reason else float(self.daily.mean())
+        return None if self.missing_reason else float(self.days.mean())
 
     @property
     def sd(self) -> float | None:
-        return None if self.missing_reason else float(self.daily.std())
+        return None if self.missing_reason else float(self.days.std(ddof=1))
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"daily": [[str(day), one] for day, one in self.daily.items()]}
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        nested: dict[str, Any] = {
+            "period": Period(**fields["period"]),
+            "daily": {date.fromisoformat(day): one for day, one in fields["daily"]},
+            "effect": fields["effect"] and Effect(**fields["effect"]),
+        }
+        return cls(**fields | nested)
 
 
 @dataclass(frozen=True)
@@ -112,7 +129,7 @@ def _measured(subject: Subject, periods: Sequence[Period]) -> Iterator[Endpoint]
         why = ""
         if len(days) < period.min_valid_days:
             why = _why_stopped(subject, period) or _why_too_few(course, valid, period)
-        rate = Endpoint(period, RATE, 3600 * days.walks / days.observed_s, spell, why)
+        rate = Endpoint(period, RATE, (3600 * days.walks / days.observed_s).to_dict(), spell, why)
         durations = _durations(walks, ways)
         too_few = TOO_FEW_WALKS if len(durations) < period.min_valid_days else ""
         yield Endpoint(period, DURATION, durations, spell, why or too_few)
@@ -182,11 +199,11 @@ def _ways(walks: pd.DataFrame, spell: int) -> _Ways:
     return _Ways(spell, ways["mean"] - ways["mean"] @ (ways["size"] / ways["size"].sum()))
 
 
-def _durations(walks: pd.DataFrame, ways: _Ways) -> pd.Series:
+def _durations(walks: pd.DataFrame, ways: _Ways) -> dict[date, float]:
     """Return each day's geometric mean, levelled so that taking longer ways is not slowing."""
     levelled = np.log(walks.duration_s) - _way_of(walks).map(ways.offsets).astype(float)
     days = levelled.groupby(walks.date).agg(["mean", "count"])
-    return np.exp(days["mean"][days["count"] >= MIN_WALKS])
+    return np.exp(days["mean"][days["count"] >= MIN_WALKS]).to_dict()
 
 
 def _with_change(one: Endpoint, first: Endpoint) -> Endpoint:
@@ -201,13 +218,14 @@ def _with_change(one: Endpoint, first: Endpoint) -> Endpoint:
     changed = replace(one, change=one.value - first.value)
     if not (one.value and first.value):
         return replace(changed, no_change_reason=ZERO)
-    return replace(changed, effect=_ratio(one.daily, first.daily))
+    return replace(changed, effect=_ratio(one.days, first.days))
 
 
-def _ratio(later: pd.Series, earlier: pd.Series) -> Effect:
+def _ratio(later: np.ndarray, earlier: np.ndarray) -> Effect:
     """Welch's interval for the logarithm of a ratio of means, with days as independent."""
     sides = later, earlier
-    variances = np.array([side.sem() / side.mean() for side in sides]) ** 2 + np.finfo(float).eps
+    variances = np.array([side.var(ddof=1) / len(side) / side.mean() ** 2 for side in sides])
+    variances += np.finfo(float).eps
     freedom = variances.sum() ** 2 / (variances**2 / [len(side) - 1 for side in sides]).sum()
     margin = stdtrit(freedom, 0.975) * np.sqrt(variances.sum())
     return Effect.of(np.log(later.mean() / earlier.mean()), margin)

@@ -38,7 +38,7 @@ class Reliability:
 
 def reliability_of(endpoints: Sequence[Endpoint]) -> Reliability:
     """Take one measure in one period, of each person of a group."""
-    people = [one.daily.to_numpy() for one in endpoints if len(one.daily) > 1]
+    people = [one.days for one in endpoints if len(one.daily) > 1]
     counts = len(people), sum(map(len, people))
     if len(people) < MIN_PEOPLE:
         return Reliability(*counts, note=TOO_FEW_PEOPLE)

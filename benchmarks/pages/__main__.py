@@ -47,6 +47,11 @@ def addresses(study, rng: random.Random) -> dict[str, str]:
         "study": whole,
         "study, one pair": f"{whole}pair/",
         "study, each person": f"{whole}people/",
+        "endpoints": f"{whole}endpoints/",
+        "reliability": f"{whole}endpoints/reliability/",
+        "exports": f"{whole}exports/",
+        "audit trail": f"{whole}audit/",
+        "data quality": f"{own}quality/",
         "homes": f"{whole}homes/",
         "one home": f"/homes/{person.home_id}/",
         "uploads": f"{whole}uploads/",
@@ -63,10 +68,10 @@ def measure(study) -> dict[str, tuple[float, int]]:
     from django.db import connection
     from django.test import Client
 
-    from clinic.models import User
+    from clinic.models import ROLES, User
 
     user, _ = User.objects.get_or_create(username=f"clinician-of-{study}")
-    study.members.update_or_create(user=user, defaults={"clinician": True, "researcher": True})
+    study.members.update_or_create(user=user, defaults=dict.fromkeys(ROLES, True))
     client, rng, samples = Client(SERVER_NAME="localhost"), random.Random(0), {}
     client.force_login(user)
     queries = []

@@ -19,6 +19,8 @@ _SAME_DAY = "source.{} = plan.old_{} AND date(source.{}) = plan.old_date"
 def grow(demo: models.Study, people: int, days: int) -> models.Study:
     """Give each person a demo person's days, over and over. The nightly work does the rest."""
     study = models.Study.objects.create(name="large", simulated=True)
+    for name, first in (("Baseline", 0), ("Last week", days - 7)):
+        study.periods.create(name=name, first_day=first, last_day=first + 6)
     plan, day_id = [], models.Day.objects.aggregate(last=Max("pk"))["last"]
     for number, codes in zip(range(people // 2), cycle(HOUSEHOLDS)):
         sources = [demo.participants.get(code=code) for code in codes]

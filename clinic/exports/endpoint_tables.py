@@ -8,7 +8,7 @@ import pandas as pd
 from django.db.models import OuterRef
 
 from clinic import queries
-from clinic.endpoints import endpoints_for, periods_of, reliabilities
+from clinic.endpoints import endpoints_for, reliabilities
 from clinic.exports.rows import each_person
 from clinic.exports.schema import PARTICIPANT, POOR_LOCALISER, Column, Table
 from clinic.models import AnalysisPeriod, Participant, Study
@@ -17,10 +17,9 @@ from medstate.reliability import TARGET
 
 
 def _endpoints(person: Participant) -> pd.DataFrame:
-    poor = queries.poor_dates(person)
+    poor, (theirs,) = queries.poor_dates(person), endpoints_for(person.study, [person])
     return pd.DataFrame(
-        _row(person, one) | {"poor_localiser": not poor.isdisjoint(one.daily.index)}
-        for one in endpoints_for(person, periods_of(person.study))
+        _row(person, one) | {"poor_localiser": not poor.isdisjoint(one.daily)} for one in theirs
     )
 
 
@@ -48,9 +47,10 @@ def _row(person: Participant, one: Endpoint) -> dict[str, Any]:
 
 
 def _days(person: Participant) -> pd.DataFrame:
+    (theirs,) = endpoints_for(person.study, [person])
     return pd.DataFrame(
         {"period": one.period.name, "measure": one.measure, "date": day, "value": value}
-        for one in endpoints_for(person, periods_of(person.study))
+        for one in theirs
         for day, value in one.daily.items()
     )
 

@@ -75,6 +75,7 @@ class ParticipantFinding(Finding):
     patterns = models.JSONField()
     rank_sum = models.JSONField(null=True)
     glance = models.JSONField(null=True, encoder=DjangoJSONEncoder)
+    endpoints = models.JSONField(default=dict)
 
 
 class StoredCourse(Finding):

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from clinic import queries
+from clinic import endpoints, queries
 from clinic.models import (
     Analysis,
     Day,
@@ -31,8 +31,10 @@ from medstate.findings import Findings, analyse_study
 from medstate.measures import Measures
 from medstate.overview import Overview
 
+type Result = tuple[Findings, Overview, dict[int, dict[str, Any]]]  # with endpoints, by person
 
-class StudyStage(Stage[tuple[Findings, Overview]]):
+
+class StudyStage(Stage[Result]):
     version = 2
 
     def __init__(self, job: Job) -> None:
@@ -48,8 +50,10 @@ class StudyStage(Stage[tuple[Findings, Overview]]):
                 Dose.objects.filter(**theirs).values_list(),
                 ExcludedPeriod.objects.filter(**theirs).values_list(),
                 TreatmentChange.objects.filter(**theirs).values_list(),
+                self.study.periods.values_list(),
                 self.study.participants.values_list(
-                    "pk", "code", "group", "partner", "usual_doses"
+                    *("pk", "code", "group", "partner", "usual_doses"),
+                    *("enrolled", "ended", "withdrawn"),
                 ),
             )
         ]
@@ -58,7 +62,7 @@ class StudyStage(Stage[tuple[Findings, Overview]]):
         settings = asdict(self.study.rules) | asdict(self.study.thresholds)
         return {"settings": settings, "rows": self.rows, "due": self.due}
 
-    def compute(self) -> tuple[Findings, Overview]:
+    def compute(self) -> Result:
         pairs = cache(queries.reported_pairs)
         everyone = [
             histories.history_of(
@@ -67,10 +71,18 @@ class StudyStage(Stage[tuple[Findings, Overview]]):
             for person in self.people
         ]
         findings = analyse_study(everyone, self.study.rules, self.study.thresholds)
-        return findings, Overview.of(findings, everyone)
+        overview, periods = Overview.of(findings, everyone), endpoints.periods_of(self.study)
+        return (
+            findings,
+            overview,
+            {
+                one.pk: endpoints.to_store(one, overview.courses.get(one.code), periods)
+                for one in self.people
+            },
+        )
 
-    def store(self, result: tuple[Findings, Overview]) -> str:
-        findings, overview = result
+    def store(self, result: Result) -> str:
+        findings, overview, measured = result
         Analysis.objects.filter(study=self.study).delete()
         analysis = Analysis.objects.create(
             study=self.study,
@@ -89,6 +101,7 @@ class StudyStage(Stage[tuple[Findings, Overview]]):
                 patterns=queries.records(found.patterns),
                 rank_sum=asdict(found.rank_sum) if found.rank_sum else None,
                 glance=asdict(glance) if glance else None,
+                endpoints=measured[person.pk],
             )
             if course := overview.courses.get(person.code):
                 StoredCourse.objects.create(

@@ -2,7 +2,8 @@
 
 from django.db import transaction
 
-from clinic.models import AnalysisPeriod, Study
+from clinic.models import AnalysisPeriod
+from clinic.pipeline import marking
 from localisation.errors import InputError
 from localisation.home import find_name
 from medstate.comparison import MIN_DAYS
@@ -12,7 +13,8 @@ EARLIEST_DAY, LATEST_DAY = -365, 3650
 
 @transaction.atomic
 def save(period: AnalysisPeriod) -> None:
-    study = Study.objects.select_for_update().get(pk=period.study_id)
+    study = period.study
+    marking.hurry(study)  # which also keeps other edits of its periods waiting
     others = study.periods.exclude(pk=period.pk)
     days = period.last_day - period.first_day + 1
     hours = study.rules.window_hours * study.rules.windows_per_day
@@ -31,3 +33,9 @@ def save(period: AnalysisPeriod) -> None:
     ).first():
         raise InputError(f"It overlaps {other}, days {other.first_day} to {other.last_day}.")
     period.save()
+
+
+@transaction.atomic
+def remove(period: AnalysisPeriod) -> None:
+    marking.hurry(period.study)
+    period.delete()

@@ -34,7 +34,7 @@ class PublishedMethod(Method):
 
     architecture: str = "mdcsa"
     widths: Sequence[int] = (32,)
-    epochs: Sequence[int] = (200,)
+    epochs: int = 200  # at most, and the best is kept
     learning_rates: Sequence[float] = (0.01,)
     epoch_frames: int | None = 512  # drawn afresh, so that days of labels train as fast as an hour
     patience: int = 20
@@ -43,20 +43,20 @@ class PublishedMethod(Method):
 
     @classmethod
     def as_published(cls, architecture: str) -> Self:
-        return cls(architecture, (128, 256), (200, 300), (0.01, 0.0001), epoch_frames=None)
+        """Its search of 200 or 300 epochs is one run here: the longer holds the shorter."""
+        return cls(architecture, (128, 256), 300, (0.01, 0.0001), epoch_frames=None)
 
     def fit(self, home: Home, lessons: Sequence[Lesson], seed: int) -> None:
         wrists = frames.wrists_in(lessons)
         inputs, rooms = frames.labelled_frames(lessons, wrists)
         sizes = wrists * len(home.gateways), wrists * _AXES, len(home.rooms), frames.FRAME_STEPS
         is_hub, trained = np.isin(home.rooms, home.hubs), []
-        for width, epochs, rate in product(self.widths, self.epochs, self.learning_rates):
+        for width, rate in product(self.widths, self.learning_rates):
             with training.seeded(seed):
                 shape = Shape(*sizes, width, self.dropout)
                 network = NETWORKS[self.architecture].untrained(shape, rooms)
-                loss = self._train(network, inputs, rooms, is_hub, epochs, rate, seed)
-            chosen = {"width": width, "epochs": epochs, "learning_rate": rate}
-            trained.append((loss, network, chosen))
+                loss = self._train(network, inputs, rooms, is_hub, rate, seed)
+            trained.append((loss, network, {"width": width, "learning_rate": rate}))
         _, self.network, self.chosen = min(trained, key=lambda one: one[0])
 
     def _train(
@@ -65,7 +65,6 @@ class PublishedMethod(Method):
         inputs: np.ndarray,
         rooms: np.ndarray,
         is_hub: np.ndarray,
-        epochs: int,
         rate: float,
         seed: int,
     ) -> float:
@@ -83,7 +82,7 @@ class PublishedMethod(Method):
             lambda: losses(rng.permutation(taught)[: self.epoch_frames], self.batch_frames),
             lambda: float(sum(losses(checked, _FRAMES_AT_ONCE))),
             learning_rate=rate,
-            max_epochs=epochs,
+            max_epochs=self.epochs,
             patience=self.patience,
         )
 

@@ -36,17 +36,17 @@ def test_teners_attention_is_relative_directed_and_unscaled():
 
 @pytest.mark.parametrize(("name", "has_crf"), [("dtml", False), ("alt-dtml", True)])
 def test_only_the_altered_dtml_learns_how_rooms_follow_each_other(walk, name, has_crf):
-    method = PublishedMethod(name, widths=(8,), epochs=(3,))
+    method = PublishedMethod(name, widths=(8,), epochs=3)
     method.fit(HOME, [walk], 0)
     assert method.network.moves.any() == has_crf
 
 
 def test_the_search_keeps_the_settings_that_validate_best(walk):
     published = catalogue.AS_PUBLISHED["tener"]()
-    assert (published.widths, published.epochs) == ((128, 256), (200, 300))
-    method = replace(published, widths=(8,), epochs=(1, 8), batch_frames=8)
+    assert (published.widths, published.epochs) == ((128, 256), 300)
+    method = replace(published, widths=(8,), epochs=8, batch_frames=8)
     method.fit(HOME, [walk], 0)
-    assert method.choices() == {"width": 8, "epochs": 8, "learning_rate": 0.01}
+    assert method.choices() == {"width": 8, "learning_rate": 0.01}
     forest = replace(catalogue.AS_PUBLISHED["rf"](), sizes=(10,), leaf_frames=(40, 1))
     forest.fit(HOME, [walk], 0)
     assert forest.choices() == {"trees": 10, "leaf_frames": 1}

@@ -19,7 +19,7 @@ from medstate.simulation import Person, bungalow
 PERSON = Person("HC1", bungalow())
 HOME = PERSON.plan.home
 BRIEFLY = {
-    "epochs": (12,),
+    "epochs": 12,
     "widths": (16,),
     "sizes": (30,),
     "trees": 5,

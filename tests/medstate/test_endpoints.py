@@ -1,10 +1,10 @@
 """Endpoints and their reliability, from made-up durations."""
 
+import json
 from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -67,7 +67,7 @@ def test_two_localisers_are_neither_compared_nor_mixed(course):
         assert (one.value > 0, one.change, one.no_change_reason) == (True, None, e.OTHER_LOCALISER)
     assert found(relocalised(course, 7))[2].missing_reason == e.SPLIT
     mostly_old = found(relocalised(course, 9))[2]
-    assert (mostly_old.daily.index.max(), bool(mostly_old.effect)) == (day(8), True)
+    assert (max(mostly_old.daily), bool(mostly_old.effect)) == (day(8), True)
 
 
 def test_each_missing_value_has_its_reason(course):
@@ -87,7 +87,7 @@ def test_each_missing_value_has_its_reason(course):
         one = found(changed, **dates)[2]
         assert (one.missing_reason, one.value, one.change) == (why, None, None)
     assert [one.interim for one in found(course.between(day(0), day(8)))[1:3]] == [False, True]
-    assert found(course, withdrawn=day(9))[2].daily.index.max() == day(8)
+    assert max(found(course, withdrawn=day(9))[2].daily) == day(8)
     assert found(spoiled(course, (0, 1), "not worn"))[2].no_change_reason == e.NO_REFERENCE
 
 
@@ -108,10 +108,11 @@ def test_no_walks_is_a_rate_of_zero_but_no_duration_or_percentage(course):
 @given(st.sets(st.integers(0, 9), max_size=4), st.integers(0, 10))
 def test_there_is_always_a_value_or_a_reason_and_lost_days_never_enter(course, lost, changes_on):
     for one in found(relocalised(spoiled(course, lost, "excluded"), changes_on)):
+        assert e.Endpoint.from_json(json.loads(json.dumps(one.to_json()))) == one
         assert (one.value is None) == bool(one.missing_reason)
         assert (one.effect is None) == bool(one.no_change_reason)
-        assert not {day(n) for n in lost} & set(one.daily.index)
-        assert len({date >= day(changes_on) for date in one.daily.index}) <= 1
+        assert not {day(n) for n in lost} & set(one.daily)
+        assert len({date >= day(changes_on) for date in one.daily}) <= 1
 
 
 def test_the_icc_follows_from_the_analysis_of_variance():
@@ -130,7 +131,8 @@ def test_the_iccs_interval_holds_the_truth_with_unequal_days():
 
 def test_unlike_homes_raise_the_icc_but_not_the_detectable_change():
     def of(people):
-        return r.reliability_of([e.Endpoint(PERIODS[0], e.DURATION, pd.Series(p)) for p in people])
+        daily = ({day(n): value for n, value in enumerate(one)} for one in people)
+        return r.reliability_of([e.Endpoint(PERIODS[0], e.DURATION, one) for one in daily])
 
     days = np.random.default_rng(2).lognormal(2, 0.1, (20, 5))
     alike, unlike = of(days), of(days * np.linspace(1, 3, 20)[:, None])

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from clinic import access, queries
-from clinic.endpoints import endpoints_for, periods_of, reliabilities
+from clinic.endpoints import endpoints_for, reliabilities
 from clinic.models import AnalysisPeriod, AuditEntry
 from clinic.pipeline.histories import people_of
 from clinic.services import audit, periods
@@ -31,9 +31,8 @@ from medstate.reliability import TARGET
 @require_safe
 def endpoints(request: HttpRequest, pk: int) -> HttpResponse:
     study = study_or_404(request, pk, "see_results")
-    named = periods_of(study)
-    rows = paged(request, people_of(study) if named else [], 25)
-    found = {person: endpoints_for(person, named) for person in rows}
+    rows = paged(request, people_of(study) if study.periods.exists() else [], 25)
+    found = dict(zip(rows, endpoints_for(study, list(rows)), strict=True))
     audit.note_each(user_of(request), study, AuditEntry.Action.VIEWED, rows, "endpoints")
     return show(
         request,
@@ -66,7 +65,7 @@ def period(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(AnalysisPeriod, pk=pk, study__in=theirs)
     require_reason(request)
     if "remove" in request.POST:
-        found.delete()
+        periods.remove(found)
         messages.success(request, f"{found} was removed.")
         return redirect("endpoints", found.study_id)
     return _editor(request, found)

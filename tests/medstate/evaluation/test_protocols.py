@@ -80,7 +80,7 @@ def test_excluded_time_is_not_used_and_a_changed_home_is_another(editable, resid
 def test_changing_a_test_folds_labels_changes_nothing_that_is_fitted(
     editable, residents, residents_of, monkeypatch, protocol
 ):
-    brief = {"epochs": (1,), "widths": (8,), "trees": 3, "folds": 2}
+    brief = {"epochs": 1, "widths": (8,), "trees": 3, "folds": 2}
     brief |= {"shortcut_batches": 3, "whole_batches": 1}
 
     def shortened(method):
