@@ -15,10 +15,13 @@ from django.db.models.functions import Cast
 
 from clinic import storage
 from clinic.models import (
+    Day,
+    Home,
     LongCrossing,
     Participant,
     Setup,
     StoredCourse,
+    Study,
     Transition,
     Window,
 )
@@ -114,12 +117,9 @@ def _states_around(participant: Participant, windows: pd.DataFrame) -> pd.DataFr
 
 def course_of(participant: Participant) -> Course | None:
     """Return None for someone who has no analysed day."""
-    return Course.from_parquet(*files) if (files := course_files(participant)) else None
-
-
-def course_files(participant: Participant) -> Sequence[bytes | memoryview]:
     stored = StoredCourse.objects.filter(participant=participant)
-    return stored.values_list("windows", "days", "walks", "rooms").first() or ()
+    files = stored.values_list("windows", "days", "walks", "rooms").first()
+    return Course.from_parquet(*files) if files else None
 
 
 def treatment_of(participant: Participant, dates: tuple[date, date] | None = None) -> History:
@@ -167,6 +167,11 @@ def poor_dates(participant: Participant) -> set[date]:
 def poor_setups(participant: Participant, dates: tuple[date, date]) -> list[Setup]:
     days = participant.days.poorly_located().filter(date__range=dates)
     return list(Setup.objects.filter(pk__in=days.values("setup")).order_by("pk"))
+
+
+def poor_homes(study: Study) -> QuerySet[Home]:
+    setups = Day.objects.poorly_located().values("setup")
+    return study.homes.filter(setups__in=setups).distinct().order_by("name")
 
 
 def transitions_of(participant: Participant, **filters: object) -> pd.DataFrame:
