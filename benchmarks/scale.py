@@ -1,6 +1,6 @@
 """Times nights of different sizes on Celery workers, and a night with nothing new.
 
-    python -m benchmarks.scale [busy | idle] [--days 10] [--people 500]
+    python -m benchmarks.scale [busy | idle] [--days 10] [--people 500] [--findings]
 
 The data is simulated. It needs Linux, PostgreSQL, Redis, 12 GB in the temporary folder, and two
 idle cores. docs/scale.md gives the method.
@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -33,6 +34,7 @@ from tests.system.servers import Postgres, Redis, children_of, running, wait_unt
 lazy from benchmarks.pages.growing import grow, twin
 lazy from clinic import models, tasks
 lazy from clinic.pipeline import marking, night
+lazy from clinic.pipeline.studies import StudyStage
 
 TIMES = 10  # the larger night has this many times the days
 WORKER = (sys.executable, "-m", "celery", "--app=clinic.celery", "worker", "--concurrency=1")
@@ -101,11 +103,12 @@ def time_night(source: models.Participant, people: int, pids: list[int]) -> Cost
     study = study_of_twins(source, people)
     for pid in pids:
         Path(f"/proc/{pid}/clear_refs").write_text("5")  # forgets the peak so far
-    nights, cpu_before_s = models.Night.objects.count(), sum(map(cpu_s, pids))
-    began = time.perf_counter()
+    cpu_before_s = sum(map(cpu_s, pids))
+    began = timezone.now()
     tasks.start_night.delay()
-    wait_until(lambda: models.Night.objects.exclude(finished_at=None).count() > nights, 1800)
-    seconds = time.perf_counter() - began
+    while not (done := models.Night.objects.filter(finished_at__gt=began).first()):
+        time.sleep(1)  # asking more often would take a core's time from the workers
+    seconds = (done.finished_at - began).total_seconds()
     timed = models.WindowFinding.objects.filter(analysis__study=study).exclude(walks=None).count()
     if timed < 0.8 * 4 * people * source.days.count():  # a night that failed would be quick too
         sys.exit(f"only {timed} windows are usable")
@@ -147,19 +150,23 @@ def database_bytes() -> int:
         return cursor.fetchone()[0]
 
 
-def idle_nights(data: Path, people: int) -> None:
+def idle_nights(data: Path, people: int, with_findings: bool) -> None:
     use(data)
     homegait(data, "demo", "--no-serve")
     with connection.cursor() as cursor:  # until it reconnects, or the rows would be written twice
         cursor.execute("PRAGMA journal_mode = OFF")
     study = grow(models.Study.objects.get(), people, days=365)
     study.participants.update(ended=None)  # so that each new date makes another day's data due
-    # Making its findings would take ten minutes. A night that redid them would take as long.
-    findings = study.jobs.filter(stage=models.Job.Stage.STUDY)
-    findings.update(state=models.Job.State.DONE, version=night.runner.StudyStage.version)
-    findings.update(finished_at=(yesterday := timezone.now() - timedelta(1)))
     connection.close()
-    with patch.object(timezone, "now", return_value=yesterday):
+    if with_findings:
+        cost = homegait(data, "nightly")
+        print(
+            f"The findings of {people} person-years: {cost.seconds:.0f} s, {cost.peak_mb:.0f} MB."
+        )
+    else:  # they are slow to make, as a night that redid them would show
+        findings = study.jobs.filter(stage=models.Job.Stage.STUDY)
+        findings.update(state=models.Job.State.DONE, version=StudyStage.version)
+    with patch.object(timezone, "now", return_value=timezone.now() - timedelta(1)):
         night.run_night()
     os.sync()
     for date in ("has moved on", "is the same"):
@@ -175,15 +182,18 @@ def main() -> None:
     parser.add_argument("only", nargs="?", choices=["busy", "idle"])
     parser.add_argument("--days", type=int, default=10, help="of the smaller busy night")
     parser.add_argument("--people", type=int, default=500, help="of the idle night")
+    parser.add_argument("--findings", action="store_true", help="make and time its findings first")
     asked = parser.parse_args()
-    for name, part, size in (
-        ("busy", busy_nights, asked.days),
-        ("idle", idle_nights, asked.people),
-    ):
-        if asked.only in (None, name):
-            # Each in a process of its own, because they use different databases.
-            with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1) as apart:
-                apart.submit(part, Path(scratch), size).result()
+    if asked.only != "idle":
+        apart(busy_nights, asked.days)
+    if asked.only != "busy":
+        apart(idle_nights, asked.people, asked.findings)
+
+
+def apart(part: Callable[..., None], *sizes: int) -> None:
+    """Run it in a process of its own, because the two parts use different databases."""
+    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1) as pool:
+        pool.submit(part, Path(scratch), *sizes).result()
 
 
 if __name__ == "__main__":
