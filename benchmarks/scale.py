@@ -2,7 +2,7 @@
 
     python -m benchmarks.scale [busy | idle] [--days 10] [--people 500] [--findings]
 
-The data is simulated. It needs Linux, PostgreSQL, Redis, 12 GB in the temporary folder, and two
+The data is simulated. It needs Linux, PostgreSQL, Redis, 10 GB in the temporary folder, and two
 idle cores. docs/scale.md gives the method.
 """
 

@@ -57,9 +57,7 @@ for call in sys.stdin:
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trial")
     write_study(folder, COHORT)
-    with (folder / "participants.csv").open(
-        "a"
-    ) as people:  # who sends nothing, and raises an alert
+    with (folder / "participants.csv").open("a") as people:  # who sends nothing, so alerts
         people.write(f"PD4,PD,bungalow,{date.today() - timedelta(12)},\n")
     return folder
 
