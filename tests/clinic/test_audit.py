@@ -60,7 +60,7 @@ def test_only_what_can_be_computed_again_or_is_itself_a_log_is_not_audited():
     computed = """Analysis Chunk Comparison Day DayFinding DayRevision Gap Job LongCrossing
         ParticipantFinding RevisionCounter Segment StoredCourse Transition Visit Window
         WindowFinding"""
-    others = {"AlertEvent", "AuditEntry", "Correction", "PseudonymKey"}
+    others = {"AlertEvent", "AuditEntry", "Correction", "Night", "OperatorEmail", "PseudonymKey"}
     assert {name for name in unaudited if "_" not in name} == {*computed.split(), *others}
     for model in apps.get_app_config("clinic").get_models():
         assert issubclass(model, Audited) == ("Audited" in str(type(model.objects.all()).mro()))
