@@ -57,7 +57,7 @@ def test_workers_store_twin_uploads_once_and_never_deadlock_with_a_walks_correct
             return column(STATES_IN_THE_LANE) == ["done"]
 
         broker.send_task("clinic.tasks.queue_work", queue="quick")
-        wait_until(caught_up, 30)
+        wait_until(caught_up)
         assert column("SELECT state FROM clinic_upload ORDER BY 1") == ["repeat", "stored"]
         assert abs(column("SELECT offset_s FROM clinic_walk")[0] - BEHIND_S) <= 1
 
@@ -68,6 +68,6 @@ def test_workers_store_twin_uploads_once_and_never_deadlock_with_a_walks_correct
             database.execute("SELECT FROM clinic_walk FOR UPDATE NOWAIT; COMMIT")
             assert correction.wait() == 0
         broker.send_task("clinic.tasks.queue_work", queue="quick")
-        wait_until(caught_up, 30)
+        wait_until(caught_up)
         assert column("SELECT offset_s FROM clinic_walk") == [190]
         assert column("SELECT status FROM clinic_labels") == ["approved"] * 2

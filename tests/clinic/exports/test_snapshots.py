@@ -62,7 +62,7 @@ def test_the_page_says_why_a_job_did_not_lock_and_the_command_can(nurse, run, po
     assert "Final was not locked" in read("exports", study.pk)
     assert not Snapshot.objects.exists()
     said = run("snapshot", study.name, "Final", "--format=fhir", "--even-if-behind")
-    assert Snapshot.objects.get(out_of_date=1).files.get().checksum in said
+    assert Snapshot.objects.get(out_of_date=2).files.get().checksum in said
     assert "was not locked" not in read("exports", study.pk)
 
 
