@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from datetime import date
 from typing import Any
 
 from clinic import queries
@@ -18,8 +19,10 @@ def periods_of(study: Study) -> list[Period]:
     return [period.describe() for period in study.periods.all()]
 
 
-def to_store(person: Participant, course: Course | None, periods: list[Period]) -> dict[str, Any]:
-    found = endpoints_of(Subject(course, *_dates(person)), periods)
+def to_store(
+    person: Participant, course: Course | None, periods: list[Period], *, is_waiting: bool = False
+) -> dict[str, Any]:
+    found = endpoints_of(Subject(course, *_dates(person), is_waiting), periods)
     return {"assumes": _assumed(person, periods), "found": [one.to_json() for one in found]}
 
 
@@ -31,7 +34,9 @@ def endpoints_for(study: Study, people: Sequence[Participant]) -> Iterator[list[
     for person in people:
         theirs = stored.get(person.pk, {})
         if theirs.get("assumes") != _assumed(person, periods):
-            theirs = to_store(person, queries.course_of(person) if periods else None, periods)
+            course = queries.course_of(person) if periods else None
+            is_waiting = person.pk not in stored and person.days.exists()  # as after an erasure
+            theirs = to_store(person, course, periods, is_waiting=is_waiting)
         yield [Endpoint.from_json(one) for one in theirs["found"]]
 
 
@@ -47,7 +52,7 @@ def reliabilities(study: Study) -> Iterator[dict[str, Any]]:
         yield {"group": group, "period": period, "measure": measure} | found
 
 
-def _dates(person: Participant) -> tuple[Any, ...]:
+def _dates(person: Participant) -> tuple[date | None, date | None, date | None]:
     return person.enrolled, person.ended, person.withdrawn
 
 

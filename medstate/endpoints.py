@@ -24,6 +24,7 @@ MIN_WALKS = 3  # for a way to count, and for a day to have a duration
 NOT_ENROLLED = "No date of enrolment"
 WITHDREW = "Withdrew before the period ended"
 LEFT = "Left the study before the period ended"
+NOT_ANALYSED = "Waiting to be analysed"
 NOT_RECORDED = "No recording in the period"
 UNTIMED = "Walks cannot be timed in this home"
 SPLIT = "The localiser changed, and neither had enough valid days"
@@ -54,6 +55,7 @@ class Subject:
     enrolled: date | None
     ended: date | None = None  # their last day
     withdrawn: date | None = None  # their first day without consent
+    is_waiting: bool = False  # whether they have days, of which no course has been made yet
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,8 @@ def _measured(subject: Subject, periods: Sequence[Period]) -> Iterator[Endpoint]
     for number, period in enumerate(periods):
         course = _during(subject, period)
         if course is None or course.windows.empty:
-            why = _why_stopped(subject, period) or NOT_RECORDED
+            absent = NOT_ANALYSED if subject.is_waiting else NOT_RECORDED
+            why = _why_stopped(subject, period) or absent
             yield from (Endpoint(period, measure, missing_reason=why) for measure in UNITS)
             continue
         valid = _valid_days(course, period)

@@ -6,8 +6,9 @@ from clinic.exports.dataset import Dataset
 from clinic.exports.tables import TABLE
 from clinic.models import AnalysisPeriod, AuditEntry, Study
 from clinic.pipeline import marking
+from clinic.services import consent
 from medstate import reliability
-from medstate.endpoints import Period
+from medstate.endpoints import NOT_ANALYSED, NOT_RECORDED, Period
 
 WEEK = {"name": "Week 1", "first_day": 0, "last_day": 6, "min_valid_days": 4, "min_usable_h": 8}
 
@@ -79,3 +80,13 @@ def test_endpoints_follow_from_their_days_and_ignore_a_renewed_baseline(
     study.participants.update(group="PD")
     monkeypatch.setattr(reliability, "MIN_PEOPLE", 2)
     assert "(at most" in read("reliability", study.pk)
+
+
+def test_those_who_wait_for_an_analysis_are_not_said_to_have_no_recording(study, nurse):
+    erased = study.participants.get(code="HC1")
+    study.participants.create(code="PD2", group="PD", home=erased.home, enrolled=erased.enrolled)
+    consent.withdraw(erased, erased.ended)
+    consent.erase(erased, nurse, "They asked")
+    found = pd.concat(Dataset(study).parts(TABLE["endpoints"]))
+    reasons = set(zip(found.participant, found.missing_reason, strict=True))
+    assert reasons == {("PD1", NOT_ANALYSED), ("PD2", NOT_RECORDED)}
