@@ -107,7 +107,7 @@ def test_a_walk_on_a_residents_band_teaches_the_home_and_is_not_theirs(
         assert "not good enough in its test" in read(route, day.participant_id)
     assert "not good enough in its test" in read("days", day.participant_id, date=day.date)
     assert "In use, but not good enough" in read("homes", setup.home.study_id)
-    for route in ("study", "endpoints"):
+    for route in ("study", "people", "endpoints", "reliability"):
         assert "Some of these results may be wrong" in read(route, setup.home.study_id)
     home_page = read("home", setup.home_id)
     assert "The home is ready" not in home_page

@@ -49,8 +49,14 @@ def endpoints(request: HttpRequest, pk: int) -> HttpResponse:
 def reliability(request: HttpRequest, pk: int) -> HttpResponse:
     """It rests on everybody, so it has a page of its own, and turning the others stays quick."""
     study = study_or_404(request, pk, "see_results")
-    rows = list(reliabilities(study))
-    return show(request, "study/reliability", study=study, reliabilities=rows, target=TARGET)
+    return show(
+        request,
+        "study/reliability",
+        study=study,
+        reliabilities=list(reliabilities(study)),
+        poor_homes=queries.poor_homes(study),
+        target=TARGET,
+    )
 
 
 @form_view

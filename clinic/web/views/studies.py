@@ -44,6 +44,7 @@ def pair(request: HttpRequest, pk: int) -> HttpResponse:
         request,
         "study/pair",
         study=shown,
+        poor_homes=queries.poor_homes(shown),
         test=tests[0],
         pair="" if name == ALL_PAIRS else name,
         rows=rows,
@@ -58,7 +59,8 @@ def people(request: HttpRequest, pk: int) -> HttpResponse:
     rows = paged(request, sorted(page.people, key=by_code))
     counts = [(row, page.windows_of(row)) for row in rows]
     listed = [(row, windows[""], windows.total()) for row, windows in counts]
-    return show(request, "study/people", study=shown, rows=rows, listed=listed)
+    poor = queries.poor_homes(shown)
+    return show(request, "study/people", study=shown, rows=rows, listed=listed, poor_homes=poor)
 
 
 @require_safe
