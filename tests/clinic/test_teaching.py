@@ -3,12 +3,13 @@
 import json
 import re
 from datetime import date
+from itertools import combinations
 
 import pandas as pd
 import pytest
 from django.utils import timezone
 
-from clinic import storage
+from clinic import queries, storage
 from clinic.exports.dataset import Dataset
 from clinic.exports.manifest import describe_study
 from clinic.exports.tables import TABLE
@@ -25,6 +26,9 @@ from clinic.models import (
     Walk,
 )
 from clinic.pipeline.training import Training
+from clinic.services import uploads
+from clinic.web.charts.plan import plan_of
+from localisation import home as layouts
 from localisation.steps import unix_ms
 from medstate.alerts.episodes import SLOWDOWN
 
@@ -116,6 +120,10 @@ def test_a_walk_on_a_residents_band_teaches_the_home_and_is_not_theirs(
         parts = Dataset.of(setup.home.study, pseudonymous=False).parts(TABLE[table])
         assert pd.concat(parts).poor_localiser.all()
 
+    storage.remove(candidate.checksum)
+    queries.load_localiser.cache_clear()
+    assert "loudest in" not in read("home", setup.home_id)
+
 
 def test_a_spare_band_stays_nobodys_and_a_second_person_may_have_to_approve(
     nurse, folder, walked, send, run, read, post, member
@@ -171,10 +179,12 @@ def test_two_spare_bands_of_one_name_are_not_mixed_but_two_files_of_one_band_are
     walk, _ = walked(band="left")
     own = {sent("HC1", slice(None)), sent("HC1", slice(5000))}
     assert {one.upload for one in Walk.objects.get().segments()} == own
-    sent("PD1", slice(None))
+    other = sent("PD1", slice(None))
     post("walk", walk.pk, wearables="left", whose="spare")
     assert not Walk.objects.get().segments()
     assert "hold different bands named left" in read("walk", walk.pk)
+    uploads.retract(other, nurse, "Another nurse's")
+    assert {one.upload for one in Walk.objects.get().segments()} == own
 
 
 @pytest.mark.parametrize(
@@ -207,6 +217,16 @@ def test_a_home_is_described_in_words_and_mistakes_are_named(nurse, post):
     made = Setup.objects.get(home__name="<i>")
     assert made.doors == [["B", "c"], ["B", "hall"], ["a", "hall"]]
     assert "PD1 is there already" in post("enrol", made.home_id, code="pd1", group="PD")
+
+
+@pytest.mark.parametrize("placed", [0, 10])
+def test_no_gateway_hides_another_in_the_diagram(placed):
+    names = [f"g{number}" for number in range(20)]
+    home = layouts.Home.describe("UTC", ["a", "b", "hall"], ["hall"], names)
+    plan = plan_of(home, dict.fromkeys(names[:placed], "a"))
+    assert all(0 < one.x < plan.width and one.y < plan.height for one in plan.gateways)
+    for one, other in combinations(plan.gateways, 2):
+        assert max(abs(one.x - other.x), abs(one.y - other.y)) >= 20
 
 
 @pytest.mark.usefixtures("analysed")

@@ -41,7 +41,7 @@ class Plan:
 
 
 def plan_of(home: Home, gateway_rooms: Mapping[str, str]) -> Plan:
-    """A gateway whose room is not known stands in a row below the rooms."""
+    """A gateway whose room is not known stands below the rooms."""
     places: dict[str, tuple[float, int]] = {}
     column = 0
     for hub, rooms in _by_hub(home).items():
@@ -79,10 +79,10 @@ def _gateway(
     span, x, y = width, width // 2, 3 * _ROW_PX
     if room:
         span, x, y = _BOX_PX[0], boxes[room].x, boxes[room].y + _BOX_PX[1] // 2 + 2
-    apart = min(_GATEWAY_PX, span / len(together))
-    return Gateway(
-        name, room, x + round(apart * (together.index(name) - (len(together) - 1) / 2)), y
-    )
+    rows = list(batched(together, span // _GATEWAY_PX, strict=False))
+    row, place = divmod(together.index(name), len(rows[0]))
+    x += round(_GATEWAY_PX * (place - (len(rows[row]) - 1) / 2))
+    return Gateway(name, room, x, y + _GATEWAY_PX * row)
 
 
 def _by_hub(home: Home) -> dict[str, list[str]]:

@@ -57,7 +57,10 @@ class HomePage:
 
 def _gateway_rooms(trained: Localiser, rooms: tuple[str, ...]) -> dict[str, str]:
     """A candidate may have learnt other `rooms`, if the set-up has just been corrected."""
-    learnt = queries.load_localiser(trained.checksum)
+    try:
+        learnt = queries.load_localiser(trained.checksum)
+    except FileNotFoundError:  # a candidate is being replaced, or this page must start a new walk
+        return {}
     loudest = zip(learnt.home.gateways, learnt.calibration.loudest_rooms(), strict=True)
     found = {name: learnt.home.rooms[room] for name, room in loudest if room is not None}
     return found if learnt.home.rooms == rooms else {}
