@@ -50,7 +50,5 @@ class CandidateStage(Stage[tuple[Localiser | None, Report] | str]):
         trained, report = result
         made = self.training.store(trained, accepted=False) if trained else self.made
         assert made
-        made.report = report
-        made.grade = verdict.grade if (verdict := made.verdict()) else None
-        made.save(update_fields=["report", "grade"])
+        localisers.grade(made, report)
         return ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -11,7 +12,9 @@ from clinic import storage
 from clinic.models import Localiser, Setup, Upload, User
 from clinic.pipeline import marking
 from clinic.pipeline.training import Training
+from clinic.services import revisions
 from localisation.errors import InputError
+from localisation.verdict import Grade
 
 
 def retrain(setup: Setup) -> Localiser:
@@ -34,6 +37,17 @@ def accept(candidate: Localiser, user: User, because: str) -> None:
         raise InputError("Its labels or recordings have changed since this report was made.")
     marking.mark_days_of_home(home)
     marking.hurry(home.study)
+
+
+def grade(localiser: Localiser, report: dict[str, Any]) -> None:
+    """One that is in use may prove poor, and then each row of its days changes to say so."""
+    was_poor, localiser.report = localiser.grade == Grade.POOR, report
+    localiser.grade = verdict.grade if (verdict := localiser.verdict()) else None
+    localiser.save(update_fields=["report", "grade"])
+    if was_poor != (localiser.grade == Grade.POOR) and localiser.accepted_at:
+        marking.mark_study(localiser.setup.home.study)  # first, as all who take revisions do
+        for day in localiser.days.select_related("participant__study").defer("inputs"):
+            revisions.note_day(day.participant, day.date)
 
 
 def destroy(localisers: QuerySet[Localiser]) -> None:

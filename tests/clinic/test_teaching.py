@@ -15,6 +15,7 @@ from clinic.exports.manifest import describe_study
 from clinic.exports.tables import TABLE
 from clinic.models import (
     Day,
+    DayRevision,
     Home,
     Labels,
     Localiser,
@@ -26,7 +27,7 @@ from clinic.models import (
     Walk,
 )
 from clinic.pipeline.training import Training
-from clinic.services import uploads
+from clinic.services import localisers, revisions, uploads
 from clinic.web.charts.plan import plan_of
 from localisation import home as layouts
 from localisation.steps import unix_ms
@@ -98,8 +99,9 @@ def test_a_walk_on_a_residents_band_teaches_the_home_and_is_not_theirs(
     assert "may be wrong" not in read("participant", day.participant_id)
     assert candidate.grade == candidate.verdict().grade
     candidate.report["figures"]["heard_share"]["kitchen-1"] = 0
-    candidate.grade = candidate.verdict().grade
-    candidate.save(update_fields=["report", "grade"])
+    seen = revisions.latest(setup.home.study)
+    localisers.grade(Localiser.objects.get(pk=candidate.pk), candidate.report)
+    assert DayRevision.objects.filter(walks_revision__gt=seen).count() == Day.objects.count()
     assert "The walks may be wrong" in read("participants")
     (home,) = describe_study(setup.home.study, None)["homes"]
     assert home["localiser"]["verdict"] == "Not good enough"
