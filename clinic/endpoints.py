@@ -9,7 +9,6 @@ from typing import Any
 from clinic import queries
 from clinic.models import Participant, ParticipantFinding, Study
 from clinic.pipeline.histories import people_of
-from clinic.pipeline.stage import fingerprint_of
 from medstate.course import Course
 from medstate.endpoints import Endpoint, Period, Subject, endpoints_of
 from medstate.reliability import reliability_of
@@ -56,5 +55,5 @@ def _dates(person: Participant) -> tuple[date | None, date | None, date | None]:
     return person.enrolled, person.ended, person.withdrawn
 
 
-def _assumed(person: Participant, periods: list[Period]) -> str:
-    return fingerprint_of([_dates(person), [vars(one) for one in periods]])
+def _assumed(person: Participant, periods: list[Period]) -> list[object]:
+    return [*map(str, _dates(person)), *map(vars, periods)]

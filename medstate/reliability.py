@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
-from numpy.typing import ArrayLike
 lazy from scipy.special import fdtri, stdtrit
 
 from medstate.endpoints import DURATION, Endpoint
@@ -60,14 +59,12 @@ def reliability_of(endpoints: Sequence[Endpoint]) -> Reliability:
     )
 
 
-def intraclass_correlation(people: Sequence[ArrayLike]) -> tuple[float, float, float]:
+def intraclass_correlation(people: Sequence[np.ndarray]) -> tuple[float, float, float]:
     """Return the ICC of single days, and the ends of its 95% interval."""
-    sizes, means, variances = np.array(
-        [(len(days), days.mean(), days.var()) for days in map(np.asarray, people)]
-    ).T
+    sizes, means, squares = _moments(people)
     between_df, within_df = len(sizes) - 1, sizes.sum() - len(sizes)
     between = sizes @ (means - np.average(means, weights=sizes)) ** 2 / between_df
-    within = sizes @ variances / within_df
+    within = squares.sum() / within_df
     size = (sizes.sum() - sizes @ sizes / sizes.sum()) / between_df
     f = between / within / np.array([1, *fdtri(between_df, within_df, [0.975, 0.025])])
     icc, low, high = ((f - 1) / (f - 1 + size)).tolist()
@@ -80,6 +77,14 @@ def days_needed(icc: float) -> int | None:
 
 def _day_to_day(people: Sequence[np.ndarray]) -> tuple[float, int]:
     """Return the pooled coefficient of variation within people, and its degrees of freedom."""
-    relative = [days / days.mean() - 1 for days in people if days.any()]
-    freedom = sum(len(days) - 1 for days in relative)
-    return float(np.sqrt(sum(days @ days for days in relative) / freedom)), freedom
+    sizes, means, squares = _moments([days for days in people if days.any()])
+    freedom = int(sizes.sum()) - len(sizes)
+    return float(np.sqrt((squares / means**2).sum() / freedom)), freedom
+
+
+def _moments(people: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each person's number of days, their mean, and their sum of squares about it."""
+    sizes, days = np.array([len(one) for one in people]), np.concatenate(people)
+    whose = np.repeat(np.arange(len(people)), sizes)
+    means = np.bincount(whose, days) / sizes
+    return sizes, means, np.bincount(whose, (days - means[whose]) ** 2)

@@ -156,7 +156,7 @@ def standings(people: models.QuerySet[Participant], studies: Sequence[Study]) ->
     alerts = _unresolved(Alert.objects.filter(**theirs))
     jobs = Job.objects.out_of_date().filter(study__in=studies)
     behind = {pk for _, pk in jobs.values_list("state", "participant").distinct()}
-    poor = Day.objects.filter(**theirs).poorly_located()
+    poor = Day.objects.poorly_located()  # of all studies: asking by person reads their every day
     poorly_located = dict(poor.values_list("participant").annotate(models.Max("date")))
     by_pk = {study.pk: (study, study.thresholds.no_data_days) for study in studies}
     found = []
