@@ -1,14 +1,17 @@
 """Files, stored under their checksums. They never change, so one that exists is the right one."""
 
 import errno
+import fcntl
 import hashlib
+import mmap
 import os
 import shutil
 import sys
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from io import FileIO
 from pathlib import Path
 from threading import Event
 
@@ -54,14 +57,13 @@ def copying(source: Path, target: Path) -> Iterator[Future[str]]:
     def copy() -> str:
         if source == target:
             return checksum_of(source)
-        digest = hashlib.sha256()
-        with source.open("rb") as reader, target.open("wb") as writer:
-            while not stopped.is_set() and (block := reader.read(2**22)):
-                digest.update(block)
-                writer.write(block)
-                if sys.platform == "linux":  # filling the page cache costs more than the copy
-                    os.posix_fadvise(writer.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-            writer.flush()
+        digest, block = hashlib.sha256(), memoryview(mmap.mmap(-1, 2**22))  # aligned to a page
+        with source.open("rb") as reader, target.open("wb", buffering=0) as writer:
+            while not stopped.is_set() and (size := reader.readinto(block)):
+                digest.update(block[:size])
+                _bypass_cache(writer, size == len(block))
+                if writer.write(block[:size]) < size:
+                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             os.fsync(writer.fileno())
         return digest.hexdigest()
 
@@ -70,6 +72,13 @@ def copying(source: Path, target: Path) -> Iterator[Future[str]]:
             yield pool.submit(copy)
         finally:
             stopped.set()
+
+
+def _bypass_cache(file: FileIO, bypass: bool) -> None:
+    """Filling the page cache costs more than the copy. Only whole blocks can go past it."""
+    if sys.platform == "linux":
+        with suppress(OSError):  # as on a file system that is all cache
+            fcntl.fcntl(file, fcntl.F_SETFL, os.O_DIRECT * bypass)
 
 
 def store(checksum: str, content: File) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from compression import zstd
 from typing import Any
 
 import numpy as np
@@ -19,5 +20,5 @@ def pack(description: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> by
 
 
 def unpack(data: bytes) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    arrays = safetensors.numpy.load(pa.CompressedInputStream(pa.BufferReader(data), "zstd").read())
+    arrays = safetensors.numpy.load(zstd.decompress(data))
     return json.loads(arrays.pop(_DESCRIPTION).tobytes()), arrays

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from localisation.compiled import compiled
 from localisation.home import find_name
 from localisation.recording import Recording, Samples
 from localisation.steps import STEP_MS, bridge, runs, steps_in
@@ -129,13 +130,21 @@ def _summarise(samples: Samples) -> tuple[np.ndarray, np.ndarray]:
     """Return the steps that have samples, and the mean, deviation and extremes of each."""
     steps = samples.time_ms // STEP_MS
     starts, stops = runs(steps)
-    counts = stops - starts
     summary = np.empty((len(starts), 4, 3), np.float32)
-    for axis, values in enumerate(np.ascontiguousarray(samples.g.T)):
-        mean = np.add.reduceat(values, starts) / counts
-        squares = np.add.reduceat((values - np.repeat(mean, counts)) ** 2, starts)
-        summary[:, MEAN, axis] = mean
-        summary[:, DEVIATION, axis] = np.sqrt(squares / counts)
-        summary[:, MINIMUM, axis] = np.minimum.reduceat(values, starts)
-        summary[:, MAXIMUM, axis] = np.maximum.reduceat(values, starts)
+    for axis in range(3):
+        summary[:, MEAN, axis] = np.add.reduceat(samples.g[:, axis], starts) / (stops - starts)
+    _add_spread(summary, samples.g, starts, stops)
     return steps[starts], summary
+
+
+@compiled
+def _add_spread(summary: np.ndarray, g: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> None:
+    for step in range(len(starts)):
+        for axis in range(3):
+            squares, low, high = 0.0, np.inf, -np.inf
+            for sample in range(starts[step], stops[step]):
+                value = g[sample, axis]
+                squares += (value - summary[step, MEAN, axis]) ** 2
+                low, high = min(low, value), max(high, value)
+            summary[step, DEVIATION, axis] = (squares / (stops[step] - starts[step])) ** 0.5
+            summary[step, MINIMUM, axis], summary[step, MAXIMUM, axis] = low, high

@@ -17,6 +17,7 @@ NO_TIME = np.iinfo(np.int64).min
 _EARLIEST_MS, _LATEST_MS = 946_684_800_000, 4_102_444_800_000  # the years 2000 and 2100
 _SMALL_S = 1e8  # three years: a smaller number counts from the start, a larger one from 1970
 _UNIX_MS_FROM = 1e11
+_IN_A_MS = {"ms": 1, "us": 10**3, "ns": 10**6}
 _SPREADSHEET_EPOCH_DAYS = 25_569  # the number that spreadsheets give 1 January 1970
 _QUARTER_MS = 15 * 60_000  # clocks change on a quarter hour, in every zone
 _DATE_AND_TIME = (
@@ -53,8 +54,8 @@ class Clock:
 
     def read(self, column: Column) -> Times:
         if pa.types.is_timestamp(column.type):
-            exact = column.cast(pa.timestamp("ms", column.type.tz), safe=False)
-            ms = exact.cast(pa.int64()).fill_null(NO_TIME).to_numpy()
+            ticks = column.cast(pa.int64()).fill_null(0).to_numpy()  # 1970 is no time either
+            ms = ticks * 1000 if column.type.unit == "s" else ticks // _IN_A_MS[column.type.unit]
             return self._in_utc(ms, local=np.full(len(ms), column.type.tz is None))
         ms = self._from_numbers(numbers(column))
         if is_numeric(column):
