@@ -23,7 +23,7 @@ SITTING_HOURS = 3
 MISHAPS: dict[str, Callable[[Lesson], Lesson]] = {
     "tremor of 0.3 g": alterations.with_tremor,
     "upside down": partial(alterations.turned, signs=(-1, -1, 1)),
-    "as if on the other wrist": alterations.on_the_other_wrist,
+    "mirrored": partial(alterations.turned, signs=(-1, 1, 1)),
     "3 dB weaker": partial(alterations.offset, db=-3),
     "3 dB stronger": partial(alterations.offset, db=3),
     "a gateway out for 30 s in every 5 min": alterations.with_outages,
@@ -92,6 +92,8 @@ class Trial:
         altered = {name: self.outcomes(alter) for name, alter in MISHAPS.items()}
         for name, outcomes in altered.items():
             yield name, measures.accuracy(outcomes)
+        shaded = self.outcomes(alterations.on_the_other_wrist)
+        yield "as if on the other wrist", measures.accuracy(shaded)
         loudest = self.outcomes(partial(alterations.with_outages, loudest=True))
         yield "the loudest gateway out, likewise", measures.accuracy(loudest)
         if len(self.folds[0].scored[0].grid.wearables) > 1:

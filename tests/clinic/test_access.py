@@ -245,7 +245,9 @@ def test_nothing_that_a_blinded_member_can_fetch_holds_a_measure_state_or_dose(
 
     def fetched(visitor, address):
         response = visitor.get(address, follow=True)
-        unsteady = rb'(csrfmiddlewaretoken" value=|DATE=)"[^"]*"'
+        unsteady = (
+            rb'(csrfmiddlewaretoken" value=|DATE=|name="start" value=)"[^"]*"'  # a form's minute
+        )
         return response.status_code, re.sub(unsteady, b"", response.getvalue())
 
     pages.remove(named["tokens"])  # which says when the token was last used
