@@ -77,6 +77,10 @@ class Endpoint:
         return np.fromiter(self.daily.values(), float)
 
     @property
+    def span(self) -> tuple[date, date]:
+        return min(self.daily), max(self.daily)
+
+    @property
     def value(self) -> float | None:
         return None if self.missing_reason else float(self.days.mean())
 

@@ -7,6 +7,7 @@ from clinic.exports.tables import TABLE
 from clinic.models import AnalysisPeriod, AuditEntry, Study
 from clinic.pipeline import marking
 from clinic.services import consent
+from clinic.templatetags.links import walks_url
 from medstate import reliability
 from medstate.endpoints import NOT_ANALYSED, NOT_RECORDED, Period
 
@@ -67,6 +68,9 @@ def test_endpoints_follow_from_their_days_and_ignore_a_renewed_baseline(
     slower = found.loc["PD1", "Week 1", "walk_duration_s"]
     assert 0 < slower.change_low_percent < 110 < slower.change_high_percent
     assert f"{round(slower.change_percent):+}%" in read("endpoints", study.pk)
+    behind = days.query("participant == 'PD1' and period == 'Week 1'").date
+    walks = walks_url(study.participants.get(code="PD1").pk, behind.min(), behind.max())
+    assert walks in read("endpoints", study.pk)
 
     study.participants.get(code="PD1").changes.update(date="2026-01-07", renews_baseline=True)
     marking.mark_study(study)
