@@ -11,7 +11,7 @@ import uuid
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from io import FileIO
+from io import FileIO, Writer
 from pathlib import Path
 from threading import Event
 
@@ -47,6 +47,17 @@ def checksum_of(data: bytes | Path) -> str:
         return hashlib.sha256(data).hexdigest()
     with data.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_through(file: File, copy: Writer[bytes] | None = None) -> str:
+    """Return an open file's checksum, copying it on the way if asked, and leave it at its start."""
+    digest = hashlib.sha256()
+    for block in file.chunks(2**20):
+        digest.update(block)
+        if copy:
+            copy.write(block)
+    file.seek(0)
+    return digest.hexdigest()
 
 
 @contextmanager

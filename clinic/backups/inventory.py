@@ -1,6 +1,5 @@
 """The files that the database says are stored, whose they are, and whether they are intact."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -28,17 +27,12 @@ class StoredFile:
 
 def fault_of(name: str, copy: Writer[bytes] | None = None) -> str:
     """Read a stored file, into `copy` if there is one. Return "missing", "damaged" or nothing."""
-    digest = hashlib.sha256()
     try:
         file = default_storage.open(name)
     except FileNotFoundError:
         return "missing"
     with file:
-        for block in file.chunks(2**20):
-            digest.update(block)
-            if copy:
-                copy.write(block)
-    return "" if name.endswith(digest.hexdigest()) else "damaged"
+        return "" if name.endswith(storage.read_through(file, copy)) else "damaged"
 
 
 def stored_files() -> Iterator[StoredFile]:

@@ -1,6 +1,5 @@
 """Locking a study's exports, handing them over, and voiding those that hold someone erased."""
 
-import hashlib
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
@@ -68,7 +67,7 @@ def lock(
             )
             snapshot.participants.set(people)
             for format, file in zips.items():
-                size, checksum = file.tell(), _checksum(stored := File(file))
+                size, checksum = file.tell(), storage.read_through(stored := File(file))
                 snapshot.files.create(format=format, checksum=checksum, size=size)
                 storage.store(checksum, stored)
     return snapshot
@@ -82,7 +81,7 @@ def opened(file: SnapshotFile) -> File:
         stored = storage.opened(file.checksum)
     except FileNotFoundError:
         raise InputError("The snapshot's file is lost. Restore it from a backup.") from None
-    if _checksum(stored) != file.checksum:
+    if storage.read_through(stored) != file.checksum:
         stored.close()
         raise InputError("The snapshot's file is damaged. Restore it from a backup.")
     return stored
@@ -116,11 +115,3 @@ def _jobs_behind(study: Study, *, allowed: bool) -> int:
     if behind and not allowed:
         raise InputError("Some results are out of date. Wait for their jobs, or lock anyway.")
     return behind
-
-
-def _checksum(file: File) -> str:
-    digest = hashlib.sha256()
-    for chunk in file.chunks(2**20):
-        digest.update(chunk)
-    file.seek(0)
-    return digest.hexdigest()

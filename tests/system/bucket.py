@@ -3,7 +3,6 @@
 import json
 import secrets
 import shutil
-import socket
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,14 +10,9 @@ from pathlib import Path
 import boto3
 import pytest
 
-from tests.system.servers import free_port, running, wait_until
+from tests.system.servers import free_port, is_listening, running, wait_until
 
 _PARTS = ("master", "volume", "filer", "s3")
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextmanager

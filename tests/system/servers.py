@@ -29,6 +29,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 @contextmanager
 def running(*command, **options):
     process = subprocess.Popen(list(map(str, command)), start_new_session=True, **options)
@@ -100,8 +105,4 @@ class Redis(ExitStack):
         folder = self.enter_context(tempfile.TemporaryDirectory())
         command = "redis-server", "--port", self._port, "--bind", "127.0.0.1", "--save", ""
         self.enter_context(running(*command, cwd=folder, stdout=subprocess.DEVNULL))
-        wait_until(self._listens)
-
-    def _listens(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self._port)) == 0
+        wait_until(lambda: is_listening(self._port))
